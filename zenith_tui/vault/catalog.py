@@ -14,8 +14,9 @@ from urllib.parse import unquote
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.kinds import FileKind, holds_links, is_markdown, kind_of
-from zenith_tui.vault.links import fold, link_key
+from zenith_tui.vault.links import link_key
 from zenith_tui.vault.text import decode
 
 Feature = Literal["link", "tag", "property", "base"]

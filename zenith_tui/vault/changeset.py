@@ -70,12 +70,6 @@ def net_changes(changes: Iterable[Change]) -> list[Change]:
     return [change for change in net if (change.old, change.before) != (change.new, change.after)]
 
 
-def folders_above(path: str) -> Iterator[str]:
-    """`a/b`, then `a`, for `a/b/c`."""
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
 class RedirectedLink(Struct):
     """One in a private note, which a merge rewrote."""
 
@@ -127,8 +121,8 @@ class Changeset:
     def locate(self, given: str) -> str:
         """`disk.locate`, which also knows how the names that are only planned are spelled."""
         path = disk.locate(self.root, given)
-        for part in (path, *folders_above(path)) if self._spellings and not self.exists(path) else ():
-            spelled = self._spellings.get(disk.folded(part))
+        for part in disk.lineage(path) if self._spellings and not self.exists(path) else ():
+            spelled = self._spellings.get(disk.fold(part))
             if spelled and (self.exists(spelled) or self.is_folder(spelled)):
                 return spelled + path[len(part) :]
         return path
@@ -207,9 +201,9 @@ class Changeset:
         return moves
 
     def make_folder(self, folder: str) -> None:
-        for each in (folder, *folders_above(folder)):
+        for each in disk.lineage(folder):
             self.folders[each] = True
-            self._spellings[disk.folded(each)] = each
+            self._spellings[disk.fold(each)] = each
 
     def trash(self, path: str, *, unread: bool = False) -> None:
         """Folders are kept in the trash, so that what was in a private one stays private."""
@@ -239,7 +233,7 @@ class Changeset:
     def _hold(self, path: str, held: bytes | Path | None, origin: str | None) -> None:
         self._files[path], self._origins[path] = held, origin
         self.catalog.follow(path, exists=held is not None)
-        for folder in folders_above(path):
+        for folder in disk.folders_above(path):
             (self._below[folder].discard if held is None else self._below[folder].add)(path)
         if held is not None and origin != path:
-            self._spellings.update((disk.folded(each), each) for each in (path, *folders_above(path)))
+            self._spellings.update((disk.fold(each), each) for each in disk.lineage(path))

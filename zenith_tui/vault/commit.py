@@ -28,7 +28,7 @@ import msgspec
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import TEMPORARY_SUFFIX, Record
 from zenith_tui.vault import disk, in_place
-from zenith_tui.vault.changeset import Change, Changeset, folders_above
+from zenith_tui.vault.changeset import Change, Changeset
 from zenith_tui.vault.in_place import Overtaken
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_link
@@ -111,7 +111,7 @@ class Committer:
         changes, job = changeset.changes, changeset.job
         wanted = {folder for folder, is_wanted in changeset.folders.items() if is_wanted}
         arrivals = (change.new for change in changes if change.new and change.new != change.old)
-        needed = wanted.union(*map(folders_above, arrivals))
+        needed = wanted.union(*map(disk.folders_above, arrivals))
         job.made_folders = sorted(folder for folder in needed if not (self._root / folder).exists())
         job.emptied_folders = sorted(
             f for f in changeset.folders.keys() - wanted if (self._root / f).is_dir()
@@ -176,7 +176,7 @@ class Committer:
         source, target = self._root / old, self._root / new
         if known is not None and not (disk.read_if_able(self._root, old) or b"").startswith(known):
             raise Overtaken
-        only_case = disk.folded(old) == disk.folded(new)
+        only_case = disk.fold(old) == disk.fold(new)
         is_there = source.is_dir() if is_folder else source.is_file()
         if not is_there or (os.path.lexists(target) and not (only_case and target.samefile(source))):
             raise Overtaken

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from zenith_tui.vault.disk import folded
+from zenith_tui.vault.disk import fold
 
 _LANGUAGES = (
     "en de fr es pt it nl ru zh zh_Hant ja ko pl tr uk cs sk da nb sv fi hu ro ca el bg sr be sq lv "
@@ -69,4 +69,4 @@ def long_formats() -> list[dict[str, str]]:
 
 
 def _plain(name: str) -> str:
-    return folded(name).replace(".", "")
+    return fold(name).replace(".", "")

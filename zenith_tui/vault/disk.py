@@ -77,14 +77,26 @@ def with_extension_of(path: str, given: str) -> str:
     return given if changes else given + extension
 
 
-def folded(name: str) -> str:
+def fold(name: str) -> str:
     """Equal for names that Obsidian, macOS and Windows take for the same.
 
-    Obsidian reads a no-break space in a name as a plain one.
+    They differ in case, in how accents are composed, or in no-break spaces for plain ones.
     """
     if name.isascii():
         return name.lower()
-    return unicodedata.normalize("NFC", name).casefold().replace("\xa0", " ").replace("\u202f", " ")
+    plain = unicodedata.normalize("NFC", name).casefold().replace("\xa0", " ").replace("\u202f", " ")
+    return unicodedata.normalize("NFC", plain)  # folding takes some letters apart
+
+
+def lineage(path: str) -> Iterator[str]:
+    """`a/b/c`, `a/b`, `a`."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    return lineage(path.rpartition("/")[0])
 
 
 def is_off_limits(path: str) -> bool:
@@ -228,8 +240,8 @@ def _spelling(folder: str, name: str) -> str:
         names = os.listdir(folder)
     except OSError:
         return name
-    wanted = folded(name)
-    return name if name in names else min((each for each in names if folded(each) == wanted), default=name)
+    wanted = fold(name)
+    return name if name in names else min((each for each in names if fold(each) == wanted), default=name)
 
 
 def _is_dotted(name: str) -> bool:

@@ -7,11 +7,10 @@ link target.
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from zenith_tui.vault.disk import folded
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.kinds import note_name
 
 # Single brackets may stand inside, as in `[[Plan [v2] x]]`. The group is atomic, since before Python 3.11.5 a
@@ -53,11 +52,6 @@ def is_placeholder(link: str) -> bool:
 def unlinkable_in(path: str) -> list[str]:
     """What in a path keeps a link from naming it."""
     return list(dict.fromkeys(_BREAKS_LINKS.findall(path)))
-
-
-def fold(name: str) -> str:
-    """Equal for names that differ only in case, in how macOS composes accents, or in no-break spaces."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", folded(name))
 
 
 def link_key(target_or_path: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
-from zenith_tui.vault.changeset import Changeset, folders_above
+from zenith_tui.vault.changeset import Changeset
 from zenith_tui.vault.kinds import is_note, is_pdf
 from zenith_tui.vault.links import unlinkable_in
 from zenith_tui.vault.pdf.pdf_pages import PdfDocument
@@ -178,7 +178,7 @@ class View:
             new = self.files.locate(f"{new}/{name}".lstrip("/"))
         if new == folder:
             raise ZenithError(f"{folder} is already there.")
-        if folder in folders_above(new):
+        if folder in disk.folders_above(new):
             raise ZenithError(f"{folder} cannot be moved into itself.")
         if self.files.is_folder(new) and self.shows_folder(new):
             raise ZenithError(f"{new} already exists. Choose another name, or move the notes one by one.")
@@ -204,7 +204,9 @@ class View:
 
     def _is_below_a_file(self, path: str) -> bool:
         """Even one that is to move away, since folders are made first."""
-        return any(self.files.is_file(each) or (self.root / each).is_file() for each in folders_above(path))
+        return any(
+            self.files.is_file(each) or (self.root / each).is_file() for each in disk.folders_above(path)
+        )
 
 
 def _require_linkable(old: str, new: str) -> None:

@@ -13,7 +13,8 @@ from textual.strip import Strip
 from zenith_tui.errors import printable
 from zenith_tui.signals import in_background
 from zenith_tui.ui.markdown import styles
-from zenith_tui.vault.links import REST_OF_WIKILINK, UNCLOSED_WIKILINK, fold, split_link
+from zenith_tui.vault.disk import fold
+from zenith_tui.vault.links import REST_OF_WIKILINK, UNCLOSED_WIKILINK, split_link
 from zenith_tui.vault.markdown.note import TAG
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.open_note import OpenNote

@@ -50,8 +50,8 @@ class Switcher(Finder[NoteChoice]):
             root = self._root
             visited = [NoteChoice(path) for path in open_note.recent[:MOST_NAMES] if (root / path).is_file()]
             return [entry for entry in dict.fromkeys(visited + entries) if entry.path != open_note.current]
-        taken = {disk.folded(name) for e in entries for name in (e.path, e.path[:-3], note_name(e.path))}
-        is_taken = disk.folded(query) in taken
+        taken = {disk.fold(name) for e in entries for name in (e.path, e.path[:-3], note_name(e.path))}
+        is_taken = disk.fold(query) in taken
         create = [] if is_taken else [NoteChoice(query, new=True)]
         if not (note := await self._daily.find_typed(query)):
             return entries + create

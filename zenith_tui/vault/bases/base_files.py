@@ -10,8 +10,9 @@ from msgspec import Struct, msgpack
 
 from zenith_tui.vault.bases.dates import parse_date
 from zenith_tui.vault.bases.metadata import NoteMetadata
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.kinds import note_name
-from zenith_tui.vault.links import WIKILINK, Resolver, fold, split_link
+from zenith_tui.vault.links import WIKILINK, Resolver, split_link
 
 URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,30}://.+|mailto:\S+")
 

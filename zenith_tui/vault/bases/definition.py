@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.bases.limits import LONGEST_BASE, MOST_COLUMNS
-from zenith_tui.vault.links import fold
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.markdown.front_matter import Value, read_yaml
 
 # YAML takes it for a tag, and the filter would silently vanish.

@@ -28,7 +28,7 @@ from zenith_tui.vault.bases.values import (
     to_text,
     type_name,
 )
-from zenith_tui.vault.links import fold
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.moment import format_moment
 
 Table = dict[str, Callable[..., Value]]

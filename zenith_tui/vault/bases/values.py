@@ -16,7 +16,8 @@ from zenith_tui.vault.bases.base_files import URL, File, Link, Tag, natural_key
 from zenith_tui.vault.bases.dates import Date, Duration, parse_date, parse_duration
 from zenith_tui.vault.bases.limits import FormulaError
 from zenith_tui.vault.bases.regexp import Regexp
-from zenith_tui.vault.links import WIKILINK, fold, split_link
+from zenith_tui.vault.disk import fold
+from zenith_tui.vault.links import WIKILINK, split_link
 
 Value: TypeAlias = Any
 """Formulas are typed only as they run."""

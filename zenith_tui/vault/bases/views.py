@@ -22,7 +22,8 @@ from zenith_tui.vault.bases.values import (
     sort_key,
     to_text,
 )
-from zenith_tui.vault.links import fold, parse_link
+from zenith_tui.vault.disk import fold
+from zenith_tui.vault.links import parse_link
 from zenith_tui.wording import counted
 
 MOST_PROBLEMS = 5

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 
 import yaml
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.edits.splices import Splice
-from zenith_tui.vault.links import fold
 
 Keys = tuple[str, ...]
 """Those that lead to a piece of text. A key's own end with an empty one."""

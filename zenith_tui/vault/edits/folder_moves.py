@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Callable, Iterator
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.vault.changeset import Changeset, folders_above
+from zenith_tui.vault.changeset import Changeset
+from zenith_tui.vault.disk import folders_above
 
 Test = Callable[[str], bool]
 

@@ -4,10 +4,10 @@ import itertools
 import re
 
 from zenith_tui.errors import ZenithError
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.edits.properties import ALWAYS_LISTS, edit_property
 from zenith_tui.vault.edits.splices import spliced
 from zenith_tui.vault.edits.trailers import end_of_body
-from zenith_tui.vault.links import fold
 from zenith_tui.vault.markdown.front_matter import scalars
 from zenith_tui.vault.markdown.note import Note, parse
 

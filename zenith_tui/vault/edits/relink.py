@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changeset import Changeset
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of, spliced, with_value
 from zenith_tui.vault.kinds import FileKind, is_canvas, is_markdown, kind_of
-from zenith_tui.vault.links import Resolver, fold, link_key
+from zenith_tui.vault.links import Resolver, link_key
 from zenith_tui.vault.markdown.base_links import BaseLink, links_in_base, links_in_base_blocks
 from zenith_tui.vault.markdown.canvas import canvas_fields
 from zenith_tui.vault.markdown.link_syntax import WrittenLink

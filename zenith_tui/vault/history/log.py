@@ -87,12 +87,12 @@ class Log:
             OR (:pane GLOB '*[^0-9]*' AND instr(lower(author), lower(:pane))) ORDER BY id DESC""",
             {"pane": pane},
         )
-        wanted, undone = disk.folded(note or ""), self._undone()
+        wanted, undone = disk.fold(note or ""), self._undone()
         found: list[HistoryEntry] = []
         for row in rows:
             if len(found) == limit:
                 break
-            if not wanted or any(wanted in disk.folded(path) for path in json.decode(row[5])):
+            if not wanted or any(wanted in disk.fold(path) for path in json.decode(row[5])):
                 found.append(_entry(row, undone))
         rows.close()
         return found

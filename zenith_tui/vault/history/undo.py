@@ -124,7 +124,7 @@ class _Undoing:
     def _move_back(self, old: str, new: str) -> None:
         if new == old:
             return
-        if disk.folded(old) != disk.folded(new):
+        if disk.fold(old) != disk.fold(new):
             self._require_free(old)
         self._changeset.rename(new, old)
         self._moves[old] = self._moves.pop(new, new)

@@ -44,10 +44,3 @@ def is_walked(root: str, path: str) -> bool:
     """Whether `entries_below` would meet this path, were a file there."""
     place = root + path
     return _NEVER_NOTES.isdisjoint(path.split("/")) and os.path.realpath(place) == os.path.normpath(place)
-
-
-def lineage(path: str) -> Iterator[str]:
-    """`a/b/c`, `a/b`, `a`."""
-    while path:
-        yield path
-        path = path.rpartition("/")[0]

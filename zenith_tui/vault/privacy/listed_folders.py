@@ -55,4 +55,4 @@ def inner_vault_of(entry: str) -> str:
 
 
 def _key(path: str) -> str:
-    return f"/{disk.folded(path)}/" if path else "/"
+    return f"/{disk.fold(path)}/" if path else "/"

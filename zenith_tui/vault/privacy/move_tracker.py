@@ -9,7 +9,8 @@ from pathlib import Path
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
-from zenith_tui.vault.privacy.files import entries_below, is_walked, lineage, status
+from zenith_tui.vault.disk import lineage
+from zenith_tui.vault.privacy.files import entries_below, is_walked, status
 from zenith_tui.vault.privacy.ledger import FOLDER, Ledger, TrackedFile, digest_of_bytes
 from zenith_tui.vault.privacy.listed_folders import ListedFolders, inner_vault_of
 from zenith_tui.vault.privacy.signs import Signs

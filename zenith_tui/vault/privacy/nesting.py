@@ -5,7 +5,8 @@ from pathlib import Path
 
 from zenith_tui import paths
 from zenith_tui.config import Config
-from zenith_tui.vault.privacy.files import lineage, status
+from zenith_tui.vault.disk import lineage
+from zenith_tui.vault.privacy.files import status
 
 
 class Nesting:

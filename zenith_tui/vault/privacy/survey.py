@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from zenith_tui.vault import disk
-from zenith_tui.vault.privacy.files import entries_below, lineage, status
+from zenith_tui.vault.disk import lineage
+from zenith_tui.vault.privacy.files import entries_below, status
 from zenith_tui.vault.privacy.ledger import FOLDER, Entries, Identity, TrackedFile, digest_of, size_of
 from zenith_tui.vault.privacy.listed_folders import ListedFolders
 from zenith_tui.vault.privacy.signs import MOVE_NS, Signs
@@ -256,7 +257,7 @@ class Survey:
         entries.vanished = list(filter(has_vanished, [*entries.vanished, *tops]))
 
     def _is_top(self, each: TrackedFile) -> bool:
-        is_listed = disk.folded(each.origin) in map(disk.folded, self._listed.paths.get(each.entry, ()))
+        is_listed = disk.fold(each.origin) in map(disk.fold, self._listed.paths.get(each.entry, ()))
         return each.size == FOLDER and is_listed and not disk.is_off_limits(each.path)
 
     def _forget_oldest(self) -> None:

@@ -48,7 +48,7 @@ def takes_tags(path: str) -> bool:
 class TagScanner:
     def __init__(self, entries: Iterable[str]) -> None:
         self.exact = {name for entry in entries for name in tag_names(entry)}
-        self._names = frozenset(map(disk.folded, self.exact))
+        self._names = frozenset(map(disk.fold, self.exact))
         forms = {
             unicodedata.normalize(form, name) for name in self.exact | self._names for form in ("NFC", "NFD")
         }
@@ -68,7 +68,7 @@ class TagScanner:
 
     def finds_in_plain(self, text: str) -> bool:
         """In text that is not Markdown."""
-        return bool(self._inline.search(text) or self._inline.search(disk.folded(text)))
+        return bool(self._inline.search(text) or self._inline.search(disk.fold(text)))
 
     def finds_in_huge(self, file: BinaryIO) -> bool:
         """Piece by piece, so nobody can tell what is code, and the tag counts there too."""
@@ -92,7 +92,7 @@ class TagScanner:
             yield with_lf(data.decode(encoding, "replace").removeprefix(BOM))
 
     def _names_tag(self, text: str) -> bool:
-        folded = disk.folded(text)
+        folded = disk.fold(text)
         return any(name in folded for name in self._names)
 
     def _in_note(self, text: str) -> bool:
@@ -109,7 +109,7 @@ class TagScanner:
             body, [tag.start() for tag in tags]
         ):
             return True
-        is_doubtful = has_escapes or self._names_tag(yaml) or self._inline.search(disk.folded(body))
+        is_doubtful = has_escapes or self._names_tag(yaml) or self._inline.search(disk.fold(body))
         return bool(is_doubtful) and self._is_indexed_as_tagged(text)
 
     def _is_indexed_as_tagged(self, text: str) -> bool:
@@ -117,12 +117,12 @@ class TagScanner:
         from zenith_tui.vault.markdown.note import parse  # slow to import
 
         return any(
-            f"{disk.folded(tag)}/".startswith(f"{name}/") for tag in parse(text).tags for name in self._names
+            f"{disk.fold(tag)}/".startswith(f"{name}/") for tag in parse(text).tags for name in self._names
         )
 
     def _in_properties(self, yaml: str) -> bool:
         # By text, not by a parser: YAML reads `- #HIDE` as a comment, and broken YAML not at all.
-        yaml = disk.folded(yaml)
+        yaml = disk.fold(yaml)
         values = _TAGS_VALUE.findall(yaml)
         if any(re.search(r"(?<!\w)\*\w", value) for value in values):
             values = [yaml]  # an alias, which may stand for any other value

@@ -7,7 +7,7 @@ import msgspec
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
-from zenith_tui.vault.privacy.files import lineage
+from zenith_tui.vault.disk import lineage
 from zenith_tui.vault.privacy.ledger import FOLDER
 from zenith_tui.vault.privacy.policy import PrivacyPolicy
 
@@ -47,8 +47,8 @@ def report(policy: PrivacyPolicy) -> dict[str, Any]:
 def release(policy: PrivacyPolicy, path: str) -> str:
     """Say that something is not private for what it once was. Gives the outcome in words."""
     kept = {each.path.rstrip("/") for each in still_private(policy)}
-    wanted = disk.folded(path.replace("\\", "/").removeprefix("./").strip("/"))
-    if wanted not in (spellings := {disk.folded(each): each for each in kept}):
+    wanted = disk.fold(path.replace("\\", "/").removeprefix("./").strip("/"))
+    if wanted not in (spellings := {disk.fold(each): each for each in kept}):
         if above := next((spellings[each] for each in lineage(wanted) if each in spellings), None):
             raise ZenithError(
                 f"{path} is in the private folder {above}. Release the folder, or move it out first."

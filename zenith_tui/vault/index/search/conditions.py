@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.search import expressions, term_matching
 from zenith_tui.vault.index.search import query_syntax as syntax
 from zenith_tui.vault.index.search.note_parts import PARTS
@@ -27,7 +28,6 @@ from zenith_tui.vault.index.search.query_syntax import (
 from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex
 from zenith_tui.vault.index.storage.analyzer import fold_word, phrase_pattern, words_of
 from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_json, ids_of
-from zenith_tui.vault.links import fold
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.markdown.task_fields import TASK_KEYS, is_open, task_fields
 from zenith_tui.vault.regex_syntax import from_javascript

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.results import ChangedFile, DamagedLink
 from zenith_tui.vault.index.search.link_graph import LinkGraph
 from zenith_tui.vault.kinds import FileKind, is_canvas, is_markdown, kind_of
-from zenith_tui.vault.links import Resolver, fold, is_placeholder, link_key
+from zenith_tui.vault.links import Resolver, is_placeholder, link_key
 from zenith_tui.vault.markdown.base_links import BaseLink, links_in_base, links_in_base_blocks
 from zenith_tui.vault.markdown.canvas import canvas_fields
 from zenith_tui.vault.markdown.note import Note, parse

@@ -4,11 +4,12 @@ import posixpath
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.results import Backlink, Unresolved
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
 from zenith_tui.vault.kinds import note_name
-from zenith_tui.vault.links import Resolver, fold, is_placeholder, link_key
+from zenith_tui.vault.links import Resolver, is_placeholder, link_key
 from zenith_tui.vault.markdown.note import Note
 
 CONTEXT_CHARACTERS = 200

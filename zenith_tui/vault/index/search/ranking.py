@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from operator import mul
 from typing import NamedTuple
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.search.candidates import Candidate
 from zenith_tui.vault.index.search.conditions import Phrase
 from zenith_tui.vault.index.search.matches import Match, Matcher
@@ -23,7 +24,6 @@ from zenith_tui.vault.index.storage.analyzer import fold_word
 from zenith_tui.vault.index.storage.extraction import Section
 from zenith_tui.vault.index.storage.table_rows import plain_name
 from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_json
-from zenith_tui.vault.links import fold
 
 
 class SectionEvidence(NamedTuple):

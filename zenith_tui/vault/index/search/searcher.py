@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.meaning.meanings import Meanings
 from zenith_tui.vault.index.results import Hit
 from zenith_tui.vault.index.search.by_meaning import meant_text
@@ -12,7 +13,6 @@ from zenith_tui.vault.index.search.ranker import Ranker
 from zenith_tui.vault.index.search.ranking import Ranked
 from zenith_tui.vault.index.search.snippets import hit_of
 from zenith_tui.vault.index.storage.tables import IndexTables
-from zenith_tui.vault.links import fold
 
 _RANK_OFFSET = 3
 """Of reciprocal rank fusion. It is small, so that one wording's best hit beats what all find mediocre."""

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import lru_cache
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.search.query_syntax import Comparison, QuotedPhrase, Word
 from zenith_tui.vault.index.storage.analyzer import fold_word, phrase_pattern
-from zenith_tui.vault.links import fold
 from zenith_tui.vault.markdown.task_fields import PRIORITIES
 from zenith_tui.vault.moment import DAYS_AWAY
 

@@ -4,9 +4,10 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.storage.analyzer import Analyzer, fold_word, words_of
 from zenith_tui.vault.index.storage.extraction import Extract
-from zenith_tui.vault.links import fold, link_key
+from zenith_tui.vault.links import link_key
 
 UNSURE = 0
 """The stamp of a file so fresh that another write could leave its times as they are, or that

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index import index_requests as requests
 from zenith_tui.vault.index.index_requests import QueryRefused
 from zenith_tui.vault.index.results import Listed, MatchingLines, Page, TaskEntry
@@ -16,7 +17,6 @@ from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.index.worker.listings import IN_SCOPE, folder_prefix, page_of
 from zenith_tui.vault.kinds import is_note, note_name
-from zenith_tui.vault.links import fold
 from zenith_tui.vault.markdown.task_fields import is_open, task_fields
 from zenith_tui.vault.text import decode
 

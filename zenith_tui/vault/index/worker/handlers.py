@@ -5,6 +5,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index import index_requests as requests
 from zenith_tui.vault.index import results
 from zenith_tui.vault.index.search.counts_and_attachments import count_notes, named_attachments
@@ -14,7 +15,7 @@ from zenith_tui.vault.index.storage.extraction import extract
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.kinds import is_canvas, is_markdown
-from zenith_tui.vault.links import fold, link_key
+from zenith_tui.vault.links import link_key
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.privacy import Verdict
 from zenith_tui.vault.text import decode
