@@ -28,7 +28,7 @@ class MoveTracker:
         self._next_look = 0.0
 
     def holds(self, path: str) -> bool:
-        if not (signs := self._signs()):
+        if not self._listed.paths or not (signs := self._signs()):
             return False
         if not signs.current.keys().isdisjoint(lineage(path)):
             return True

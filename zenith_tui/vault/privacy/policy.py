@@ -78,13 +78,13 @@ class PrivacyPolicy:
 
     def by_place(self, path: str, data: bytes | str | None = None) -> Verdict:
         """The half of a verdict that can change while the file does not, so it must not be cached."""
+        return Verdict.UNKNOWN if self.problem() else self._by_place(path, data)
+
+    def hidden_by_place(self, paths: Iterable[str]) -> set[str]:
+        """Those that `by_place` does not call public. It is quicker, as it looks for a `problem` once."""
         if self.problem():
-            return Verdict.UNKNOWN
-        try:
-            found = self._by_folders(path, data)
-            return self._as_attachment(path) if found is Verdict.PUBLIC else found
-        except _FAILURES:
-            return Verdict.UNKNOWN
+            return set(paths)
+        return {path for path in paths if self._by_place(path) is not Verdict.PUBLIC}
 
     def for_sweep(self) -> Callable[[str], Verdict]:
         """A quicker `by_place` for all files just after `notice(None)`. It is blind to later moves."""
@@ -234,6 +234,13 @@ class PrivacyPolicy:
         self._nesting.refresh()
         for folder, config in self._nesting.inner.items():
             self.listed.set_inner(folder, config.settings.private_folders)
+
+    def _by_place(self, path: str, data: bytes | str | None = None) -> Verdict:
+        try:
+            found = self._by_folders(path, data)
+            return self._as_attachment(path) if found is Verdict.PUBLIC else found
+        except _FAILURES:
+            return Verdict.UNKNOWN
 
     def _by_folders(self, path: str, data: bytes | str | None = None) -> Verdict:
         if self._lists_or_holds(path, data):

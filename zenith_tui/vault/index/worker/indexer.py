@@ -128,13 +128,9 @@ class Indexer:
         if len(paths) > MANY_TO_CONFIRM and 2 * len(paths) > self.tables.value("SELECT count(*) FROM files"):
             self.sweep()  # for each file it takes half as long
             return self.tables.changes == before
-        self.update(
-            path
-            for path, stamp in self.tables.stamps_of(paths)
-            if stamp is None
-            or stamp != self.reader.stamp_now(path)
-            or self.privacy.by_place(path) is not Verdict.PUBLIC
-        )
+        stamps = self.tables.stamps_of(paths)
+        stale = {path for path, stamp in stamps if stamp is None or stamp != self.reader.stamp_now(path)}
+        self.update(stale | self.privacy.hidden_by_place(paths))
         return self.tables.changes == before
 
     def retry_unknown(self) -> None:
