@@ -1,5 +1,6 @@
 """Starting, attaching, losing terminals and stopping, with the real program."""
 
+import json
 import os
 import shutil
 import signal
@@ -13,7 +14,7 @@ import pytest
 from tests.support.session import PROGRAM, using
 from tests.support.waiting import wait_for
 from zenith_tui import paths
-from zenith_tui.client import control
+from zenith_tui.client import control, wire
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
 
@@ -54,6 +55,42 @@ def test_the_terminal_is_restored_even_after_sigkill(zenith):
     session.until(lambda: not session.terminal.alternate)
     assert not session.terminal.wants_mouse
     assert session.visible_cursor()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the client relays")
+def test_the_host_serves_the_terminal_itself_and_has_let_go_when_the_shell_gets_it_back(zenith):
+    script = '"$@"; echo after; read line; echo "got $line"; read line'
+    session = zenith.on_pty(["/bin/sh", "-c", script, "sh", *PROGRAM, "-p", "shell", "--port", "0"])
+    session.see("Shell")
+    client = psutil.Process(session.process.pid).children()[0]
+    client.suspend()
+    session.write("yes flood-$((6*7))\r")
+    session.see("flood-42")
+    client.terminate()
+    client.resume()
+    session.see("after")
+    session.write("typed\r")
+    session.see("got typed")
+    assert session.text().split() == ["Detached.", "after", "typed", "got", "typed"]
+
+    # A path that names another device here, as from a container, is left alone.
+    arguments = {"cols": 80, "rows": 24, "profiles": [], "fresh": False}
+    with control.open_stream(zenith.root, "attach", **arguments) as host:
+        offer = json.dumps([psutil.Process(session.process.pid).terminal(), [0, 0]])
+        host.sendall(wire.frame(wire.DEVICE, offer.encode()))
+        assert wire.receive(host)[0] == wire.OUTPUT
+
+
+def test_the_client_relays_for_a_terminal_that_the_host_cannot_open(zenith):
+    script = (
+        "import os, runpy; os.ttyname = lambda _: '/gone'; runpy.run_module('zenith_tui', {}, '__main__')"
+    )
+    session = zenith.on_pty([sys.executable, "-P", "-c", script, "-p", "shell", "--port", "0"])
+    session.see("Shell")
+    session.write("echo relayed-$((6*7))\r")
+    session.see("relayed-42")
+    session.command("d")
+    assert session.wait() == 0
 
 
 def test_a_killed_host_is_reported_and_replaced(zenith):

@@ -120,6 +120,7 @@ async def attached(
         del os.environ[name]
     reader, writer = await asyncio.open_connection(sock=connection)
     user = User(host, size, writer)
+    user.resize(*size)
     watching = asyncio.create_task(user.watch(reader))
     try:
         await user.until(lambda: len(host.display.viewers) > before and user.lines()[-1])

@@ -12,10 +12,10 @@ def attach(vault: Path, profiles: list[str], fresh: bool, **place: str) -> str:
     """Returns, with the terminal restored, the reason why the session ended. `place` may name a `cwd`."""
     cols, rows = os.get_terminal_size()
     with (
-        console.raw_terminal(),
         control.open_stream(
             vault, "attach", cols=cols, rows=rows, profiles=profiles, fresh=fresh, **place
         ) as host,
+        console.raw_terminal(host),
     ):
         try:
             return console.relay(host)

@@ -1,5 +1,6 @@
 """The user's POSIX terminal while it is attached: raw, and restored however this process ends."""
 
+import json
 import os
 import select
 import signal
@@ -18,19 +19,19 @@ assert sys.platform != "win32"
 
 STDIN, STDOUT = 0, 1
 READ_SIZE = 65536
+RELEASE_PATIENCE = 1.0
 
 
 @contextmanager
-def raw_terminal() -> Iterator[None]:
-    """Enter this before connecting: the watchdog that it forks must not hold the host's socket."""
+def raw_terminal(host: socket.socket) -> Iterator[None]:
     cooked = termios.tcgetattr(STDIN)
-    with _watchdog(cooked):
+    with _watchdog(host, cooked):
         tty.setraw(STDIN, termios.TCSANOW)
         try:
             _write(ENTER)
             yield
         finally:
-            _restore(cooked)
+            _restore(host, cooked)
 
 
 def relay(host: socket.socket) -> str:
@@ -40,8 +41,9 @@ def relay(host: socket.socket) -> str:
     signal.set_wakeup_fd(wake)
     for number in (signal.SIGWINCH, signal.SIGCONT, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: None)
+    _offer_device(host)
     _send_size(host)
-    sources = [STDIN, host.fileno(), signalled]
+    sources = [host.fileno(), signalled]
     while True:
         ready = select.select(sources, (), ())[0]
         if host.fileno() in ready:
@@ -49,6 +51,7 @@ def relay(host: socket.socket) -> str:
             if kind == wire.GOODBYE:
                 return payload.decode()
             _write(payload)
+            sources = [STDIN, host.fileno(), signalled]  # the host did not take the device
         if STDIN in ready:
             if not (typed := os.read(STDIN, READ_SIZE)):
                 return "Detached."
@@ -57,6 +60,14 @@ def relay(host: socket.socket) -> str:
             if set(os.read(signalled, 256)) - {signal.SIGWINCH, signal.SIGCONT}:
                 return "Detached."
             _send_size(host)
+
+
+def _offer_device(host: socket.socket) -> None:
+    """Only on Linux: elsewhere a terminal takes a frame in small pieces, each of which would wait a turn."""
+    with suppress(OSError):
+        device = os.fstat(STDIN)
+        if sys.platform == "linux" and os.path.samestat(device, os.fstat(STDOUT)):
+            _send(host, wire.DEVICE, json.dumps([os.ttyname(STDIN), [device.st_dev, device.st_ino]]).encode())
 
 
 def _send_size(host: socket.socket) -> None:
@@ -69,7 +80,7 @@ def _send(host: socket.socket, kind: bytes, payload: bytes) -> None:
 
 
 @contextmanager
-def _watchdog(cooked: list[Any]) -> Iterator[None]:
+def _watchdog(host: socket.socket, cooked: list[Any]) -> Iterator[None]:
     """A forked process that restores the terminal if this one is killed and so cannot."""
     listening, alive = os.pipe()
     if (pid := os.fork()) == 0:
@@ -77,7 +88,7 @@ def _watchdog(cooked: list[Any]) -> Iterator[None]:
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # by then the shell has the foreground again
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         if not os.read(listening, 1):
-            _restore(cooked)
+            _restore(host, cooked)
         os._exit(0)
     os.close(listening)
     try:
@@ -89,10 +100,21 @@ def _watchdog(cooked: list[Any]) -> Iterator[None]:
         os.waitpid(pid, 0)
 
 
-def _restore(cooked: list[Any]) -> None:
+def _restore(host: socket.socket, cooked: list[Any]) -> None:
     with suppress(OSError, termios.error):  # the terminal itself may be gone
+        termios.tcsetattr(STDIN, termios.TCSANOW, cooked)  # after a kill, the shell is about to set its own
+        _hang_up(host)
         _write(LEAVE)
-        termios.tcsetattr(STDIN, termios.TCSAFLUSH, cooked)
+        termios.tcflush(STDIN, termios.TCIFLUSH)
+
+
+def _hang_up(host: socket.socket) -> None:
+    """Returns once the host has let go of the terminal, so that no frame lands on the shell's screen."""
+    with suppress(OSError):
+        host.shutdown(socket.SHUT_WR)
+        host.settimeout(RELEASE_PATIENCE)
+        while host.recv(READ_SIZE):
+            pass
 
 
 def _write(data: bytes) -> None:

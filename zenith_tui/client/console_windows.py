@@ -45,7 +45,7 @@ class InputRecord(ctypes.Structure):
 
 
 @contextmanager
-def raw_terminal() -> Iterator[None]:
+def raw_terminal(host: socket.socket) -> Iterator[None]:
     cooked = [(handle, _mode(handle)) for handle in (INPUT, OUTPUT)]
     try:
         if not (kernel32.SetConsoleMode(INPUT, RAW_INPUT) and kernel32.SetConsoleMode(OUTPUT, RAW_OUTPUT)):

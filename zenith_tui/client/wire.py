@@ -1,7 +1,8 @@
 """The control socket's frames: a kind, a length and a payload.
 
 A connection starts with one request and one reply, both JSON. An attached terminal then sends
-input and sizes, and receives output and, last, a goodbye. Requests and replies keep their shape
+input and sizes, and receives output and, last, a goodbye. Its first frame may offer its device: a host
+that takes it reads and writes there itself, and sends no output. Requests and replies keep their shape
 from version to version, so that any client can ask any host for its status, and stop it.
 """
 
@@ -14,7 +15,7 @@ HEADER = struct.Struct("!cI")
 SIZE = struct.Struct("!HH")
 MAX_PAYLOAD = 64 * 1024 * 1024
 
-MESSAGE, INPUT, RESIZE, OUTPUT, GOODBYE = b"m", b"i", b"r", b"o", b"x"
+MESSAGE, DEVICE, INPUT, RESIZE, OUTPUT, GOODBYE = b"m", b"d", b"i", b"r", b"o", b"x"
 
 
 def frame(kind: bytes, payload: bytes) -> bytes:

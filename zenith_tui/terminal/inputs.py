@@ -1,6 +1,7 @@
 """What the user did, whichever protocol their terminal used to say it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from zenith_tui.errors import ZenithError
@@ -30,8 +31,10 @@ _SPELLINGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Key:
+    """The decoder gives the same object each time that a key is pressed, so what is cached here lasts."""
+
     code: str
     """The key's unshifted character, or a name such as `enter`."""
     modifiers: int = 0
@@ -46,14 +49,14 @@ class Key:
     keypad: bool = field(default=False, compare=False)
     """It is on the keypad, and Num Lock is off."""
 
-    @property
+    @cached_property
     def character(self) -> str:
         """What the key would type without Ctrl, Alt and the like; empty for keys such as `enter`."""
         if len(self.code) > 1:
             return ""
         return (self.shifted or self.code) if self.modifiers & SHIFT else self.code
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "" if self.modifiers & ~SHIFT else self.character
 
@@ -73,7 +76,7 @@ class Key:
             spellings += [(self.base, self.modifiers), (self.code, self.modifiers & ~ALT)]
         return [Key(code, modifiers).name for code, modifiers in spellings]
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The one spelling of this key: `C`, `?`, `space`, `ctrl+\\`, `ctrl+shift+c`, `shift+enter`."""
         if self.text.strip():

@@ -32,7 +32,7 @@ class Router:
         self._hovering_widget = False
 
     def route(self, event: Input) -> None:
-        if isinstance(event, Key) and not event.released:
+        if isinstance(event, Key) and event.modifiers and not event.released:
             prefixes = self._runner.keymap.prefixes
             event = next((parse_key(name) for name in event.other_names if name in prefixes), event)
         if isinstance(event, Mouse):

@@ -1,6 +1,7 @@
 """How the interface listens to the workspace, and runs what the user asked for."""
 
 import asyncio
+import contextvars
 import inspect
 import logging
 from collections.abc import Callable
@@ -21,11 +22,12 @@ Args = TypeVarTuple("Args")
 def follow(owner: Widget, signal: Signal[*Args], listener: Callable[[*Args], object]) -> None:
     """Listen for as long as the owner is mounted."""
     app = cast(EmbeddedApp, owner.app)
+    with as_active(app):
+        context = contextvars.copy_context()
 
     def forward(*arguments: *Args) -> None:
-        with as_active(app):
-            if owner.is_attached and not app.failure:
-                listener(*arguments)
+        if app.is_showing(owner):
+            context.copy().run(listener, *arguments)
 
     disconnect = signal.connect(forward)
     owner.task.add_done_callback(lambda _: disconnect())

@@ -151,6 +151,10 @@ class EmbeddedApp(App[None], inherit_bindings=False):
     def has_toasts(self) -> bool:
         return bool(self._notifications)
 
+    def is_showing(self, widget: Widget) -> bool:
+        """`is_attached` without its walk to the root: a widget is detached before its parent is."""
+        return widget._parent is not None and not (self._exit or self.failure)
+
     def copy_to_clipboard(self, text: str) -> None:
         self._clipboard = text
         self.terminals.copy(text)

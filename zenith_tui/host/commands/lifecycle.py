@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+from functools import partial
 from typing import Any
 
 from zenith_tui import __version__
 from zenith_tui.client import wire
 from zenith_tui.errors import ZenithError
+from zenith_tui.host.attached_device import AttachedDevice
 from zenith_tui.host.command_table import ControlRequest, command, read_frame, stream
 from zenith_tui.signals import in_background
 from zenith_tui.ui.display.viewer import Viewer
@@ -68,23 +70,34 @@ async def attach(
     cwd: str | None = None,
 ) -> None:
     host = request.host
-    viewer = Viewer(
-        writer,
-        (cols, rows),
-        request.env,
-        output=lambda data: wire.frame(wire.OUTPUT, data),
-        goodbye=lambda data: wire.frame(wire.GOODBYE, data),
-    )
+    kind, payload = await read_frame(reader)
+    device = await AttachedDevice.open(payload) if kind == wire.DEVICE else None
+
+    def dismiss(reason: str) -> None:
+        if device:
+            device.close()
+        if not writer.is_closing():
+            writer.write(wire.frame(wire.GOODBYE, reason.encode()))
+            writer.close()
+
+    if device:
+        viewer = Viewer(device.writer, (cols, rows), request.env, output=bytes, dismiss=dismiss)
+        device.listen(partial(host.display.feed, viewer), partial(dismiss, "Detached."))
+    else:
+        output = partial(wire.frame, wire.OUTPUT)
+        viewer = Viewer(writer, (cols, rows), request.env, output=output, dismiss=dismiss)
     host.display.add(viewer)
     in_background(_begin_on_screen(request, profiles, fresh, cwd))
     try:
         while True:
-            kind, payload = await read_frame(reader)
             if kind == wire.INPUT:
                 host.display.feed(viewer, payload)
             elif kind == wire.RESIZE:
                 host.display.resize(viewer, wire.SIZE.unpack(payload))
+            kind, payload = await read_frame(reader)
     finally:
+        if device:
+            device.close()
         host.display.remove(viewer)
         if host.disposable and not host.display.viewers:
             host.workspace.stopping.set()

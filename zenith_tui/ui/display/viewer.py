@@ -24,9 +24,9 @@ class Viewer:
         env: Mapping[str, str],
         *,
         output: Callable[[bytes], bytes],
-        goodbye: Callable[[bytes], bytes],
+        dismiss: Callable[[str], None],
     ) -> None:
-        """`output` and `goodbye` wrap bytes for the connection."""
+        """`output` wraps bytes for the writer. `dismiss` sends the terminal away, with a reason."""
         self.env = env
         self.depth = escapes.color_depth(env)
         self._decoder = InputDecoder()
@@ -35,7 +35,7 @@ class Viewer:
         self.focused = True
         self._stalled = False
         self.caught_up: Signal[()] = Signal()
-        self._writer, self._output, self._goodbye = writer, output, goodbye
+        self._writer, self._output, self.dismiss = writer, output, dismiss
         writer.transport.set_write_buffer_limits(high=BACKLOG, low=0)
         self.resize(size)
 
@@ -71,13 +71,8 @@ class Viewer:
         else:
             transport.write(self._output(text.encode(errors="replace")))
 
-    def dismiss(self, reason: str) -> None:
-        if not self._writer.is_closing():
-            self._writer.write(self._goodbye(reason.encode()))
-            self._writer.close()
-
     async def _catch_up(self) -> None:
-        with suppress(ConnectionError):
+        with suppress(OSError):
             await self._writer.drain()
             self._stalled = False
             self.caught_up.emit()

@@ -83,7 +83,7 @@ class PaneView(Widget):
         """Its cell on the screen, and its shape."""
         if self._shown is None or self._shown.cursor is None or not (self.is_copying or self.pane.running):
             return None
-        (x, y), (left, top, width, height) = self._shown.cursor, self.region
+        (x, y), (left, top, width, height) = self._shown.cursor, self._shown_in
         shape = 0 if self.is_copying else self.pane.terminal.cursor_shape
         return (left + x, top + y, shape) if x < width and y < height else None
 
@@ -92,7 +92,7 @@ class PaneView(Widget):
     def take(self, event: Key | Paste) -> None:
         if isinstance(event, Key) and event.released and not self.viewport.live:
             return
-        if not self.is_copying and event == Key("enter") and self.pane.state == "exited":
+        if self.pane.state == "exited" and not self.is_copying and event == Key("enter"):
             self._runner.run("restart_pane")
             return
         if not self.is_copying:
@@ -197,7 +197,7 @@ class PaneView(Widget):
         return Frame(rows[: region.height] + [EMPTY] * (region.height - len(rows)), cursor)
 
     def _paint(self) -> None:
-        if not self.is_attached or self._is_hidden:
+        if self.parent is None or self._is_hidden:
             return
         painter, before = self._painter, self._shown
         self._limit_held_frame()
