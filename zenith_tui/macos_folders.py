@@ -1,7 +1,7 @@
 """Our folders on macOS, which a shell and a desktop app must agree on.
 
 A desktop app does not get the shell's XDG variables, so they do not choose a folder. Settings or state that
-are in an XDG folder already stay there, and a link in the usual folder leads every process to them.
+are in an XDG folder stay there, and links in the usual folder lead every process to them.
 """
 
 import os
@@ -10,8 +10,7 @@ from pathlib import Path
 
 from zenith_tui.errors import ZenithError
 
-_USUAL_XDG = {"config": ".config", "state": ".local/state"}
-_SETTINGS = ("config.toml", "profiles/*", "vaults/*")
+_SETTINGS = ("config.toml", "profiles", "vaults")
 _VAULT_KEY = "[0-9a-f]" * 16
 
 
@@ -23,37 +22,52 @@ def user_dir(app: str, kind: str) -> Path:
     usual = application_support(app)
     if kind == "cache":
         return Path.home() / "Library" / "Caches" / app
-    if kind == "config":
-        return _linked(app, kind) or usual
     if kind == "state":
-        return _linked(app, kind) or _gathered_state(usual)
+        return _linked_state(usual) or _gathered_state(usual)
+    if kind == "config":
+        for folder in _xdg_folders(app, "XDG_CONFIG_HOME", ".config"):
+            for name in _SETTINGS:
+                _link_settings(usual / name, folder / name)
     return usual
 
 
-def _linked(app: str, kind: str) -> Path | None:
-    usual = application_support(app)
-    link = usual / f"xdg-{kind}"
+def _xdg_folders(app: str, variable: str, default: str) -> list[Path]:
+    bases = filter(None, (os.environ.get(variable, "").strip(), default))
+    return [folder for base in bases if (folder := Path.home() / base / app).is_dir()]
+
+
+def _link_settings(usual: Path, other: Path) -> None:
+    if not _has_settings(other):
+        return
+    if not _has_settings(usual):
+        _link(usual, other)
+    elif not usual.samefile(other):
+        raise ZenithError(f"There are settings in both {other} and {usual.resolve()}. Keep one of the two.")
+
+
+def _has_settings(place: Path) -> bool:
+    return place.is_file() or any(place.glob("*.toml"))
+
+
+def _linked_state(usual: Path) -> Path | None:
+    link = usual / "xdg-state"
     if not link.is_dir():
-        base = os.environ.get(f"XDG_{kind.upper()}_HOME", "").strip() or _USUAL_XDG[kind]
-        folder = Path.home() / base / app
-        if not folder.is_dir() or folder.resolve() == usual.resolve():
+        folders = _xdg_folders(usual.name, "XDG_STATE_HOME", ".local/state")
+        if not folders or folders[0].resolve() == usual.resolve():
             return None
-        if kind == "config" and not _has_settings(folder):
-            return None
-        if kind == "config" and _has_settings(usual):
-            raise ZenithError(
-                f"There are settings in both {folder} and {usual}. Keep them in one of the two."
-            )
-        usual.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if link.is_symlink() and not link.exists():
-            link.unlink(missing_ok=True)
-        with suppress(FileExistsError):  # another process was first
-            link.symlink_to(folder)
+        _link(link, folders[0])
     return link.readlink()
 
 
-def _has_settings(folder: Path) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in _SETTINGS)
+def _link(link: Path, target: Path) -> None:
+    """In place of what leads nowhere, or a folder without settings."""
+    link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if link.is_dir() and not link.is_symlink():
+        link.rename(link.with_suffix(".old"))
+    # Renamed into place, so that no other process finds it missing for a moment.
+    new = link.with_suffix(f".{os.urandom(4).hex()}.new")
+    new.symlink_to(target)
+    new.replace(link)
 
 
 def _gathered_state(usual: Path) -> Path:

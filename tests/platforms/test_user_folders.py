@@ -43,7 +43,8 @@ def test_a_shell_and_a_desktop_app_use_the_same_folders(shell, home):
 def test_what_is_in_an_xdg_folder_stays_in_force_for_both(shell, home, root):
     put(home, {"config/zenith-tui/config.toml": PRIVATE, "state/zenith-tui/key/history.db": ""})
     in_shell = folders()
-    assert in_shell[:2] == [home / "config/zenith-tui", home / "state/zenith-tui"]
+    assert paths.settings_file().resolve() == home / "config/zenith-tui/config.toml"
+    assert paths.state_root() == home / "state/zenith-tui"
     shell.undo()
     assert folders() == in_shell
     assert list(Config(root).settings.private_folders) == ["Diary"]
@@ -55,10 +56,23 @@ def test_a_desktop_app_that_runs_first_finds_the_usual_xdg_folder(shell, home):
     assert paths.settings_file().read_text() == PRIVATE
 
 
-def test_settings_in_two_places_are_refused(shell, home):
-    put(home, {"config/zenith-tui/config.toml": PRIVATE, f"{SUPPORT}/zenith-tui/vaults/a.toml": ""})
+@pytest.mark.parametrize("name", ["config.toml", "vaults/a.toml"])
+@pytest.mark.parametrize("second", [f"{SUPPORT}/zenith-tui", ".config/zenith-tui"])
+def test_the_same_settings_in_two_places_are_refused(shell, home, name, second):
+    put(home, {f"config/zenith-tui/{name}": PRIVATE, f"{second}/{name}": ""})
     with pytest.raises(ZenithError, match="settings in both"):
         paths.config_dir()
+
+
+@pytest.mark.parametrize("first", ["config/zenith-tui", f"{SUPPORT}/zenith-tui"])
+@pytest.mark.parametrize("later", ["config/zenith-tui", ".config/zenith-tui", f"{SUPPORT}/zenith-tui"])
+def test_settings_that_are_added_later_count_in_any_of_the_places(shell, home, root, first, later):
+    put(home, {f"{first}/profiles/mine.toml": "", f"{SUPPORT}/zenith-tui/vaults/.DS_Store": ""})
+    folders()
+    put(home, {f"{later}/config.toml": PRIVATE, "config/zenith-tui/vaults/a.toml": ""})
+    assert Config(root).settings.private_folders == ["Diary"]
+    assert (paths.user_profiles_dir() / "mine.toml").exists()
+    assert (paths.config_dir() / "vaults/a.toml").exists()
 
 
 def test_the_state_that_a_shell_kept_one_folder_up_is_taken_over(shell, home):

@@ -1,17 +1,22 @@
 """Keys, arguments and redirected text, as Windows handles them."""
 
+import io
+import logging
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import click
 import pytest
 from click.testing import CliRunner
 
 from tests.support.agent import put
+from zenith_tui import paths
 from zenith_tui.cli import main
 from zenith_tui.client import starter
 from zenith_tui.client.win32_input import Win32InputTranslator
+from zenith_tui.host import __main__ as host_main
 from zenith_tui.terminal import modes
 from zenith_tui.terminal.decoder import InputDecoder
 from zenith_tui.terminal.encoder import encode
@@ -82,11 +87,19 @@ def test_redirected_text_is_utf8_whatever_the_code_page(root):
     assert "日記.md" in found.stdout.decode()
 
 
+def test_output_to_nul_is_utf8_though_it_passes_for_a_terminal(monkeypatch):
+    nul = type("Nul", (io.TextIOWrapper,), {"isatty": lambda _: True})(io.BytesIO(), "cp1252")
+    monkeypatch.setattr(sys, "stdout", nul)
+    monkeypatch.setattr(main, "invoke", lambda _: click.echo("日記", nl=False))
+    main(["status"], standalone_mode=False)
+    assert nul.buffer.getvalue() == "日記".encode()
+
+
 def test_a_piped_prompt_is_utf8_and_loses_its_bom(root, monkeypatch):
     read = []
     monkeypatch.setattr(main, "invoke", lambda _: read.append(sys.stdin.read()))
-    CliRunner(charset="cp1252").invoke(main, ["status"], input="\ufeff日記".encode())
-    assert read == ["日記"]
+    CliRunner(charset="cp1252").invoke(main, ["status"], input="\ufeff日記".encode() + b"\xe9")
+    assert read == ["日記\ufffd"]
 
 
 def test_arguments_are_not_expanded(root, monkeypatch):
@@ -98,8 +111,11 @@ def test_arguments_are_not_expanded(root, monkeypatch):
     assert seen == words[1:]
 
 
-def test_the_host_is_not_started_with_ctrl_c_ignored(root, monkeypatch):
+@pytest.mark.parametrize("may_leave_job", [True, False])
+def test_the_host_leaves_an_ssh_session_and_does_not_ignore_ctrl_c(root, monkeypatch, may_leave_job):
     def started(*_, creationflags, **__):
+        if creationflags & 1 << 24 and not may_leave_job:
+            raise PermissionError
         raise InterruptedError(creationflags)
 
     monkeypatch.setattr(starter, "sys", type("sys", (), {"platform": "win32", "executable": ""}))
@@ -107,7 +123,19 @@ def test_the_host_is_not_started_with_ctrl_c_ignored(root, monkeypatch):
         "Popen": started,
         "CREATE_NO_WINDOW": 1 << 27,
         "CREATE_NEW_PROCESS_GROUP": 512,
+        "CREATE_BREAKAWAY_FROM_JOB": 1 << 24,
     }.items():
         monkeypatch.setattr(subprocess, name, value, raising=False)
-    with pytest.raises(InterruptedError, match=str(1 << 27)):
+    with pytest.raises(InterruptedError, match=str(1 << 27 | may_leave_job << 24)):
         starter.start_host(root, {}, None, False)
+
+
+def test_a_full_log_is_not_renamed_since_the_host_has_it_open_as_its_output(root, monkeypatch):
+    monkeypatch.setattr(host_main, "LOG_BYTES", 20)
+    log = paths.log_file(root)
+    with log.open("ab", buffering=0) as output, closing(host_main._log_handler(log)) as handler:
+        for line in ("the first line", "the second line"):
+            handler.emit(logging.makeLogRecord({"msg": line}))
+        output.write(b"a crash")
+    assert log.read_text() == "the second line\na crash"
+    assert log.with_suffix(".log.1").read_text() == "the first line\n"

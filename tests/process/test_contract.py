@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 from unittest import mock
@@ -16,6 +17,7 @@ from tests.support.waiting import PATIENCE, eventually
 from zenith_tui.errors import ZenithError
 from zenith_tui.process.child import Child
 from zenith_tui.process.spawn import NATIVE_BACKEND, spawn
+from zenith_tui.process.tree import ProcessTree
 
 PYTHON = [getattr(sys, "_base_executable", sys.executable), "-S", "-X", "utf8"]
 UNDER_WINE = "WINEPREFIX" in os.environ and sys.platform == "win32"
@@ -223,6 +225,28 @@ async def test_an_orphan_neither_delays_the_exit_nor_outlives_the_pane(run: Run)
     await run.python(DETACH.format(env=None))
     daemon = int((await run.sees(r"daemon:(\d+);"))[1])
     assert await run.status() == 0
+    await eventually(lambda: has_ended(daemon))
+
+
+async def test_an_orphan_that_goes_on_printing_does_not_hide_the_exit(run: Run) -> None:
+    ticks = "import time\nwhile True: print('tick', flush=True); time.sleep(0.02)"
+    start = "subprocess.Popen([sys.executable, '-S', '-c', sys.argv[1]], start_new_session=True)"
+    child = await run.python(f"import subprocess; {start}; input()", ticks)
+    await run.sees("tick")
+    child.write(b"\r")
+    assert await run.status() == 0
+
+
+async def test_a_descendant_is_in_the_tree_however_soon_it_starts(
+    run: Run, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    if run.backend != "conpty":
+        pytest.skip("only a job object has to be joined")
+    adopt = ProcessTree.adopt
+    monkeypatch.setattr(ProcessTree, "adopt", lambda tree, pid: (time.sleep(3), adopt(tree, pid)))
+    child = await run.python(DETACH.format(env=None) + "time.sleep(100)")
+    daemon = int((await run.sees(r"daemon:(\d+);"))[1])
+    await child.close()
     await eventually(lambda: has_ended(daemon))
 
 

@@ -42,7 +42,7 @@ OWN_OPTIONS = ("-h", "--help", "--version")
 
 class LazyCommands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
-        _use_utf8_when_redirected()
+        _use_utf8()
         # On Windows, click would expand `*`, `~` and `$HOME` in every argument, a prompt included.
         return super().main(*args, **options, windows_expand_args=False)
 
@@ -85,11 +85,11 @@ class LazyCommands(click.Group):
             raise click.ClickException(printable(str(error), keep="\n")) from error
 
 
-def _use_utf8_when_redirected() -> None:
-    """Windows gives files and pipes a code page that lacks most characters. PowerShell may send a BOM."""
+def _use_utf8() -> None:
+    """Windows gives files, pipes and NUL a code page with few characters. PowerShell may send a BOM."""
     for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8")):
-        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
-            stream.reconfigure(encoding=encoding, errors=stream.errors)
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="replace")
 
 
 @click.group(

@@ -15,12 +15,8 @@ READY = "ready"
 def start_host(vault: Path, flags: dict[str, Any], size: tuple[int, int] | None, disposable: bool) -> None:
     """Returns once a host listens: this one, or one that somebody else started at the same time."""
     options = json.dumps({"vault": str(vault), "flags": flags, "size": size, "disposable": disposable})
-    detach: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        # A console of its own. In a new process group, it and every pane would ignore Ctrl+C.
-        detach = {"creationflags": subprocess.CREATE_NO_WINDOW}
     # -P keeps the working folder off the import path, so that no note folder can supply code.
-    host = subprocess.Popen(
+    host = _detached(
         [sys.executable, "-P", "-m", "zenith_tui.host", options],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -28,7 +24,6 @@ def start_host(vault: Path, flags: dict[str, Any], size: tuple[int, int] | None,
         cwd=paths.private_dir(paths.state_root()),
         encoding="utf-8",
         errors="replace",
-        **detach,
     )
     assert host.stdout
     reason = ""
@@ -39,6 +34,17 @@ def start_host(vault: Path, flags: dict[str, Any], size: tuple[int, int] | None,
     host.wait()
     reason = reason or _last_line(paths.log_file(vault))
     raise ZenithError(f"zenith-tui could not start: {reason}\nThe log is {paths.log_file(vault)}.")
+
+
+def _detached(argv: list[str], **options: Any) -> "subprocess.Popen[str]":
+    if sys.platform != "win32":
+        return subprocess.Popen(argv, start_new_session=True, **options)
+    # A console of its own. In a new process group, it and every pane would ignore Ctrl+C.
+    flags = subprocess.CREATE_NO_WINDOW
+    try:  # OpenSSH ends all that is in a session's job at logout
+        return subprocess.Popen(argv, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB, **options)
+    except PermissionError:  # we are in a job that lets nothing leave
+        return subprocess.Popen(argv, creationflags=flags, **options)
 
 
 def _last_line(log: Path) -> str:

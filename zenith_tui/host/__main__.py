@@ -42,7 +42,7 @@ def main() -> None:
     options = json.loads(sys.argv[1])
     vault = Path(options["vault"])
     report = _take_output(paths.log_file(vault))
-    _log_to_file(vault)
+    _log_to(paths.log_file(vault))
     # One is the vault's under any path. The other is the socket's, whatever the state folder is set to.
     locks = [
         filelock.FileLock(paths.state_dir(vault) / host_files.LOCK_FILE),
@@ -112,11 +112,23 @@ def _take_output(log_file: Path) -> Callable[[str], None]:
     return report
 
 
-def _log_to_file(vault: Path) -> None:
-    handler = RotatingFileHandler(paths.log_file(vault), maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+def _log_to(file: Path) -> None:
+    logging.basicConfig(
+        handlers=[_log_handler(file)], format="%(asctime)s %(levelname)s %(name)s: %(message)s"
+    )
     logging.getLogger("zenith_tui").setLevel(logging.INFO)
     logging.raiseExceptions = False  # a full disk
+
+
+def _log_handler(file: Path) -> logging.Handler:
+    def copy_and_empty(full: str, older: str) -> None:
+        """The file is our output too, which would follow a rename. Windows would refuse one."""
+        shutil.copyfile(full, older)
+        os.truncate(full, 0)
+
+    handler = RotatingFileHandler(file, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    handler.rotator = copy_and_empty
+    return handler
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 async def serve_connection(host: "Host", reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    with closing(writer), suppress(EOFError, ConnectionError):
+    with closing(writer), suppress(EOFError, OSError):  # macOS cannot name a peer that has left
         # Asked first: a process that has handed its socket on and exited can no longer be placed.
         caller = host.workspace.protection.guarded_caller(listener.peer_pid(writer))
         payload = (await read_frame(reader))[1]

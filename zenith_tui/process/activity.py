@@ -1,6 +1,7 @@
 """What a program and its descendants are doing. These block: call them in a thread."""
 
 import contextlib
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,10 +41,12 @@ def _times(pid: int) -> dict[int, float] | None:
     """Each one's CPU time; None if one is running now."""
     import psutil
 
+    # On macOS and Windows, psutil says of a waiting process too that it is running.
+    at_work = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if sys.platform == "linux" else ()
     times = {}
     for process in _family(pid):
         with contextlib.suppress(psutil.Error):
-            if process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+            if process.status() in at_work:
                 return None
             times[process.pid] = sum(process.cpu_times()[:2])
     return times

@@ -10,6 +10,7 @@ import os
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 QUIET = 0.3
 """A pseudo-console never ends its output, so after the exit this much silence stands for the end."""
+LINGER = 3.0
+"""The end comes this long after the exit even if a descendant goes on printing."""
 CHUNK_BYTES = 65536
 
 
@@ -123,7 +126,8 @@ class ConptyChild:
         status = _winapi.GetExitCodeProcess(self._process)
         _winapi.CloseHandle(self._process)
         self._on_loop(self._drain)
-        while self._heard.wait(QUIET) or (not self._may_read.is_set() and not self._loop.is_closed()):
+        deadline = time.monotonic() + LINGER
+        while (self._heard.wait(QUIET) or not self._may_read.is_set()) and time.monotonic() < deadline:
             self._heard.clear()
         self._on_loop(self._finish, status)
         self._console.close()
@@ -143,17 +147,15 @@ class ConptyChild:
 
 
 def _open(request: SpawnRequest, tree: ProcessTree) -> ConsoleProgram:
-    command = request.command
     try:
         console = PseudoConsole(request.cols, request.rows)
     except (OSError, AttributeError) as error:  # before Windows 10 1809 there is no such call
         raise NoTerminal(error) from error
     try:
-        pid, handle = console.start(command.argv, tree.mark(command.env), command.cwd)
+        pid, handle = console.start(request.command, tree)
     except OSError:
         os.close(console.input)
         os.close(console.output)
         console.close()
         raise
-    tree.adopt(pid)
     return ConsoleProgram(console, pid, handle)

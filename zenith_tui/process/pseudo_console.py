@@ -11,10 +11,12 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
 from ctypes import wintypes
 from functools import cache
 from pathlib import Path
+
+from zenith_tui.process.command import ResolvedCommand
+from zenith_tui.process.tree import ProcessTree
 
 assert sys.platform == "win32"
 
@@ -25,6 +27,7 @@ kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
 ATTRIBUTE_PSEUDOCONSOLE = 0x0002_0016
 EXTENDED_STARTUPINFO_PRESENT = 0x0008_0000
 CREATE_UNICODE_ENVIRONMENT = 0x0400
+CREATE_SUSPENDED = 0x0004
 
 
 class Coord(ctypes.Structure):
@@ -70,8 +73,9 @@ class PseudoConsole:
             os.close(its_input)
             os.close(its_output)
 
-    def start(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> tuple[int, int]:
+    def start(self, command: ResolvedCommand, tree: ProcessTree) -> tuple[int, int]:
         """The program's id, and a handle to it that the caller closes."""
+        argv, env = command.argv, tree.mark(command.env)
         size = ctypes.c_size_t()
         kernel32.InitializeProcThreadAttributeList(None, 1, 0, ctypes.byref(size))
         attributes = ctypes.create_string_buffer(size.value)
@@ -95,15 +99,17 @@ class PseudoConsole:
                     None,
                     None,
                     False,
-                    EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT,
+                    EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT | CREATE_SUSPENDED,
                     ctypes.create_unicode_buffer(variables),
-                    str(cwd),
+                    str(command.cwd),
                     ctypes.byref(startup),
                     ctypes.byref(started),
                 )
             )
         finally:
             kernel32.DeleteProcThreadAttributeList(attributes)
+        tree.adopt(started.pid)  # before it runs, or its first children would be outside the job
+        kernel32.ResumeThread(wintypes.HANDLE(started.thread))
         kernel32.CloseHandle(wintypes.HANDLE(started.thread))
         return started.pid, started.process
 
