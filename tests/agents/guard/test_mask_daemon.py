@@ -10,6 +10,7 @@ if sys.platform != "linux":
     pytest.skip("only Linux has the daemon", allow_module_level=True)
 
 from zenith_tui.agents.guard import masks
+from zenith_tui.agents.guard.covers import Covers
 from zenith_tui.agents.guard.mask_daemon import ITEMS_BETWEEN_LOOKS, MaskDaemon
 
 
@@ -32,7 +33,7 @@ def test_a_note_that_leaves_a_private_folder_during_a_request_is_masked(
     request = {"private_folders": [str(note.parent)], "watch": [str(tmp_path)]}
     request |= {key: [] for key in ("private_files", "histories", "pin", "lift")}
     outside = os.open("/", os.O_PATH)
-    daemon = MaskDaemon(str(tmp_path), str(tmp_path), [], outside)
+    daemon = MaskDaemon(str(tmp_path), str(tmp_path), Covers({"cover": [], "replace": []}), outside)
     try:
         daemon.apply(request)
         daemon.apply(request | {"private_files": files})

@@ -333,9 +333,36 @@ async def test_the_hosts_new_socket_is_shown_and_no_other(
     guard = VaultGuard(Config(root), changes)
     await guard.for_launch()
     namespace = await guard.masked_namespace()
-    for clean in (lambda: None, lambda: shutil.rmtree(tmp_path / "run")):
-        clean()
+    for mishap in ("none", "the daemon is killed", "the folder is removed", "the daemon is killed"):
+        if "killed" in mishap:
+            namespace._daemon.kill()
+            killed = namespace._daemon
+            await eventually(lambda: namespace._daemon is not killed)  # noqa: B023
+        elif "removed" in mishap:
+            shutil.rmtree(tmp_path / "run")
         with listening(ours := paths.control_socket(root)), listening(other := ours.with_name("other.sock")):
             await namespace.cover_again()
             assert (await connects(guard, ours), await connects(guard, other)) == (True, False)
+    daemon = namespace._daemon
+    shutil.rmtree(tmp_path / "run")
+    (tmp_path / "run").touch()  # which nothing can cover
+    with pytest.raises(ZenithError, match="Not a directory"):
+        await namespace.cover_again()
+    assert await readable(guard, root) == []
+    assert namespace._daemon is daemon
     await guard.close()
+
+
+async def test_a_cleaner_that_removes_the_cache_uncovers_nothing(guard: VaultGuard, root: Path) -> None:
+    shutil.rmtree(paths.cache_root().parent)
+    (paths.cache_dir(root) / "index").write_text(SECRET)
+    write(root, {"second.md": SECRET})
+    await settled(guard)
+    assert await readable(guard, root) == await readable(guard, paths.cache_root()) == []
+
+
+async def test_it_is_reported_when_no_more_masks_can_be_made(guard: VaultGuard, root: Path) -> None:
+    shutil.rmtree(paths.state_root())
+    write(root, {"second.md": SECRET})
+    await guard.current()
+    assert "state folder was removed" in guard.problem

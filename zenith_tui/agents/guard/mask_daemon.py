@@ -4,10 +4,12 @@ It is apart from the host because joining a namespace takes a process with one t
 host must not delay it: a save that replaces a private note is masked again straight from inotify.
 
 It speaks JSON lines. The first in is the plan; each later one is a request. It answers each with
-`{"error": ..., "strays": [...]}`, and reports `{"changed": [...]}` whenever files change.
+its `error`, `strays` and `beneath`, and reports `{"changed": [...]}` whenever files change.
 """
 
 import contextlib
+import fnmatch
+import glob
 import json
 import os
 import select
@@ -17,6 +19,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from zenith_tui.agents.guard import linux, masks
+from zenith_tui.agents.guard.covers import Covers
 
 assert sys.platform == "linux"
 
@@ -29,13 +32,16 @@ MOVES_AT_ONCE = 100
 
 
 class MaskDaemon:
-    def __init__(self, vault: str, mask_folder: str, sockets: list[str], outside: int) -> None:
+    def __init__(self, vault: str, mask_folder: str, covers: Covers, outside: int) -> None:
         """`outside` is the root folder as it is outside the namespace, where no mask is in the way."""
         self.inotify = linux.call("inotify_init1", os.O_CLOEXEC)
-        self._vault, self._sockets = vault, set(sockets)
+        self._vault, self._covers = vault, covers
         self._masks = masks.Masks(mask_folder)
-        self._wanted = dict.fromkeys(sockets, False)
+        self._wanted: dict[str, bool] = {}
         """The paths to keep masked, whether or not they exist; True for a repository."""
+        self._always: dict[str, set[str]] = {}
+        """By folder, patterns for other programs' files, which are masked whenever they are made."""
+        self._errors: list[str] = []
         self._watched: dict[int, str] = {}
         self._reported: set[str] = set()
         """The folders whose every change the host hears of."""
@@ -44,11 +50,27 @@ class MaskDaemon:
         """On the folders beneath a mask. What leaves one has no mask of its own yet."""
         self._departures: deque[int] = deque(maxlen=MOVES_AT_ONCE)
         self._newest_folder = ""
-        self._watch(_folders_above([vault, *sockets]))
+        self._watch(_folders_above([vault, *covers.folders]))
 
-    def apply(self, request: dict[str, list[str]]) -> None:
-        """Masks are only ever lifted by name, so a renamed note stays hidden until the host has read it."""
-        errors: list[str] = []
+    def answer(self, request: dict[str, list[str]]) -> None:
+        self._errors = []
+        strays = []
+        try:
+            if "new_socket" in request:
+                self._covers.show_new_socket()
+            elif "always" in request:
+                self._mask_always(request["always"])
+            elif "files" in request:
+                self._add(request["files"])
+            else:
+                strays = self.apply(request)
+        except OSError as error:
+            self._errors.append(error.strerror or str(error))
+        beneath = [f"/proc/{os.getpid()}/fd/{descriptor}" for descriptor in self._covers.beneath]
+        _send(error=self._errors[0] if self._errors else "", strays=strays, beneath=beneath)
+
+    def apply(self, request: dict[str, list[str]]) -> list[str]:
+        """Gives the strays. A mask is lifted only by name, so a renamed note is hidden until it is read."""
         private = dict.fromkeys([*request["private_folders"], *request["private_files"]], False)
         asked = private | dict.fromkeys(request["histories"], True)
         self._wanted |= asked
@@ -60,25 +82,32 @@ class MaskDaemon:
             self._wanted.pop(path, None)
             self._masks.lift(path)
         for path in self._attending(self._masks.in_place()):
-            self._wanted.setdefault(path, False)  # it was moved, and a save there must not unmask it
+            if not self._is_always_masked(*os.path.split(path)):
+                self._wanted.setdefault(path, False)  # it was moved, and a save there must not unmask it
         self._reported = {*request["watch"], *map(os.path.dirname, asked)}
         self._watch({*self._reported, *map(os.path.dirname, self._wanted)})
         for path in self._attending(list(self._wanted)):  # an event meanwhile may add to them
-            self._mask(path, errors)
+            self._mask(path)
         kept = [watch for folder in request["private_folders"] for watch in self._watch_private(folder)]
         self._private_watches = {watch: self._private_watches[watch] for watch in kept}
-        _send(
-            error=errors[0] if errors else "",
-            strays=sorted(self._wanted.keys() - asked.keys() - self._sockets),
-        )
+        return sorted(self._wanted.keys() - asked.keys())
 
-    def add(self, files: list[str]) -> None:
-        errors: list[str] = []
+    def _add(self, files: list[str]) -> None:
         for path in files:
             self._wanted[path] = False
-            self._mask(path, errors)
+            self._mask(path)
         self._watch(set(map(os.path.dirname, files)))
-        _send(error=errors[0] if errors else "", strays=[])
+
+    def _mask_always(self, patterns: list[str]) -> None:
+        """Only the last part of each is a pattern."""
+        self._watch(_folders_above(patterns))
+        for folder, pattern in map(os.path.split, patterns):
+            self._always.setdefault(folder, set()).add(pattern)
+            for name in glob.glob(pattern, root_dir=folder):
+                self._mask(f"{folder}/{name}")
+
+    def _is_always_masked(self, folder: str, name: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in self._always.get(folder, ()))
 
     def on_events(self) -> None:
         data, offset, changed = os.read(self.inotify, 1 << 16), 0, set[str]()
@@ -105,8 +134,8 @@ class MaskDaemon:
         if kind & IN_MOVED_TO and move in self._departures:
             self._wanted.setdefault(path, False)
             yield folder
-        if path in self._wanted:
-            self._mask(path, [])  # a failure comes up again in the request that the report causes
+        if path in self._wanted or self._is_always_masked(folder, name):
+            self._mask(path)  # a failure comes up again in the request that the report causes
         elif kind & IN_MOVED_TO and self._masks.covers(path):
             yield folder
         elif kind & IN_ISDIR and kind & (IN_CREATE | IN_MOVED_TO):
@@ -135,10 +164,18 @@ class MaskDaemon:
 
     def _mask_beneath(self, folder: str) -> None:
         """It has just come, perhaps as a backup put in the place of one that held private notes."""
-        beneath = [path for path in self._wanted if path.startswith(f"{folder}/")]
-        self._watch(_folders_above(beneath))
-        for path in beneath:
-            self._mask(path, [])
+
+        def below(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if f"{path}/".startswith(f"{folder}/")]
+
+        wanted, uncovered = below(self._wanted), below(self._covers.folders)
+        self._watch(_folders_above(wanted + uncovered))
+        for path in wanted:
+            self._mask(path)
+        self._mask_always([f"{each}/{name}" for each in below(self._always) for name in self._always[each]])
+        if uncovered:
+            with contextlib.suppress(OSError):
+                self._covers.restore()
 
     def _attending(self, items: Iterable[str]) -> Iterator[str]:
         """The items of a long job, during which a save must still get its mask at once."""
@@ -147,13 +184,13 @@ class MaskDaemon:
                 self.on_events()
             yield item
 
-    def _mask(self, path: str, errors: list[str]) -> None:
+    def _mask(self, path: str) -> None:
         try:
-            self._masks.put(path, history=self._wanted[path])
+            self._masks.put(path, history=self._wanted.get(path, False))
         except PermissionError:
             pass  # beneath a masked folder
         except OSError as error:
-            errors.append(f"{path} cannot be hidden ({error.strerror})")
+            self._errors.append(f"{path} cannot be hidden ({error.strerror})")
 
     def _watch(self, folders: set[str]) -> None:
         new = []
@@ -172,27 +209,6 @@ def _folders_above(paths: Iterable[str]) -> set[str]:
     return {path[:end] for path in paths for end in range(1, len(path)) if path[end] == "/"}
 
 
-class Covers:
-    """Over zenith-tui's own folders and others' sockets. One is lost when a cleaner removes its folder."""
-
-    def __init__(self) -> None:
-        self._originals: dict[str, int] = {}
-
-    def put(self, plan: dict[str, list[str]], *, again: bool = False) -> None:
-        """`again` restores those that were lost, and shows the host's new socket."""
-        covered = {place for _, _, place in masks.mounts()} if again else set()
-        for folder in plan["cover"]:
-            stubs, windows = (
-                [path for path in plan[key] if path.startswith(f"{folder}/")] for key in ("stubs", "windows")
-            )
-            if folder not in covered:
-                self._originals[folder] = os.open(folder, os.O_PATH)
-            if folder not in covered or (windows and folder in self._originals):
-                masks.cover(folder, stubs, windows, self._originals[folder])
-        for folder in set(plan["replace"]) - covered:
-            masks.replace(folder)
-
-
 def build(plan: dict[str, list[str]], covers: Covers) -> None:
     (vault,), (mask_folder,) = plan["vault"], plan["masks"]
     could_write = os.access(vault, os.W_OK)
@@ -206,7 +222,7 @@ def build(plan: dict[str, list[str]], covers: Covers) -> None:
         masks.pin(folder)
     for path in plan["freeze"]:
         masks.freeze(path)
-    covers.put(plan)
+    covers.put(set())
     masks.make_masks(mask_folder)
     _check_nesting()
 
@@ -230,13 +246,18 @@ def main() -> None:
     """With two arguments, takes over those namespaces from a daemon that was killed."""
     requests = sys.stdin.buffer  # the host awaits each answer, so no second line can wait in this buffer
     plan = json.loads(requests.readline())
-    covers, outside = Covers(), os.open("/", os.O_PATH)
+    outside = os.open("/", os.O_PATH)
     try:
-        linux.join(*sys.argv[1:]) if sys.argv[1:] else build(plan, covers)
-        daemon = MaskDaemon(plan["vault"][0], plan["masks"][0], plan["sockets"], outside)
+        covers = Covers(plan)
+        if sys.argv[1:]:
+            linux.join(*sys.argv[1:])
+            covers.restore()
+        else:
+            build(plan, covers)
+        daemon = MaskDaemon(plan["vault"][0], plan["masks"][0], covers, outside)
     except OSError as error:
-        return _send(error=error.strerror or str(error), strays=[])
-    _send(error="", strays=[])
+        return _send(error=error.strerror or str(error))
+    daemon.answer(plan)
     while True:
         ready = select.select([daemon.inotify, requests], [], [])[0]
         if daemon.inotify in ready:
@@ -244,11 +265,4 @@ def main() -> None:
         if requests in ready:
             if not (line := requests.readline()):
                 return None
-            request = json.loads(line)
-            if "cover" in request:
-                covers.put(request, again=True)
-                _send(error="", strays=[])
-            elif "files" in request:
-                daemon.add(request["files"])
-            else:
-                daemon.apply(request)
+            daemon.answer(json.loads(line))

@@ -33,13 +33,12 @@ WHY_NO_HISTORY = (
 )
 
 
-def cover(folder: str, stubs: list[str], windows: list[str], original: int) -> None:
-    """Show a folder as holding only empty `stubs`, and the files in `windows`, taken from its `original`."""
-    sources = {path: f"/proc/self/fd/{original}{path.removeprefix(folder)}" for path in windows}
+def cover(folder: str, stubs: list[str], windows: dict[str, str]) -> None:
+    """Show a folder as holding only empty `stubs`, and the files in `windows`, each from its source."""
     replace(folder)
     for stub in stubs:
         os.makedirs(stub, 0o700, exist_ok=True)
-    for path, source in sources.items():
+    for path, source in windows.items():
         if os.path.exists(source):
             os.mknod(path)
             mount(source, path, MS_BIND)
@@ -80,11 +79,16 @@ class Masks:
 
     def put(self, path: str, *, history: bool) -> None:
         """Does nothing where there is a mask already, or no file."""
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        try:
             found = os.lstat(path)
             if found.st_dev != self._device and not stat.S_ISLNK(found.st_mode):
                 kind = FILE if not stat.S_ISDIR(found.st_mode) else HISTORY if history else FOLDER
                 mount(f"{self._folder}/{kind}", path, MS_BIND)
+        except (FileNotFoundError, NotADirectoryError):
+            if not self.covers(self._folder):
+                raise OSError(
+                    0, "zenith-tui's state folder was removed: stop it and start it again"
+                ) from None
 
     def covers(self, path: str) -> bool:
         with contextlib.suppress(OSError):

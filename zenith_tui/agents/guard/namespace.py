@@ -37,6 +37,9 @@ class Namespace:
         self._root, self._on_change = root, on_change
         self._held: list[int] = []
         """The user and mount namespaces, which therefore outlive a daemon that is killed."""
+        self._beneath: list[int] = []
+        """The real folder of the host's socket, which a daemon that takes over could not open."""
+        self._always = set(map(str, own_files.obsidian_sockets()))
         self._daemon: asyncio.subprocess.Process | None = None
         self._answers: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
         self._lock = asyncio.Lock()
@@ -54,7 +57,7 @@ class Namespace:
             raise Unavailable(f"this system does not allow the namespace ({error})") from error
 
     async def close(self) -> None:
-        held, self._held = self._held, []
+        held, self._held, self._beneath = self._held + self._beneath, [], []
         for descriptor in held:
             os.close(descriptor)
         if daemon := self._daemon:
@@ -81,13 +84,13 @@ class Namespace:
 
     async def cover_again(self) -> None:
         """For when the host has had to make its socket, or the socket's folder, anew."""
-        await self._ask(**await asyncio.to_thread(_plan, self._root))
+        await self._ask(new_socket=[])
 
     async def enclose(self, launch: Launch) -> Launch:
         """The same launch, behind the masks."""
         argv = resolve(launch.argv, launch.env, launch.cwd).argv
         variables = await asyncio.to_thread(ripgrep.variables, self._root, launch.env)
-        entering = [*_command("enter"), *self._addresses(), *argv]
+        entering = [*_command("enter"), *_addresses(self._held), *argv]
         return dataclasses.replace(launch, argv=entering, env=launch.env | variables)
 
     def compartment(self, pid: int) -> int | None:
@@ -108,9 +111,6 @@ class Namespace:
                 opened.callback(os.close, descriptor)
             return below
 
-    def _addresses(self) -> list[str]:
-        return [f"/proc/{os.getpid()}/fd/{descriptor}" for descriptor in self._held]
-
     async def tell_ripgrep(self, private: PrivatePaths) -> None:
         if private.everything != self._skipped:
             self._skipped = private.everything
@@ -128,7 +128,7 @@ class Namespace:
         plan = await asyncio.to_thread(_plan, self._root)
         daemon = self._daemon = await asyncio.create_subprocess_exec(
             *_command("mask_daemon"),
-            *self._addresses(),
+            *_addresses(self._held),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd="/",
@@ -136,7 +136,7 @@ class Namespace:
         )
         self._answers = asyncio.Queue()
         in_background(self._listen(daemon, self._answers))
-        await self._exchange(plan)
+        await self._exchange(plan | {"always": list(self._always), "beneath": _addresses(self._beneath)})
         return daemon
 
     async def _exchange(self, request: dict[str, list[str]]) -> list[str]:
@@ -146,6 +146,10 @@ class Namespace:
         answer = await self._answers.get()
         if answer is None or answer["error"]:
             raise ZenithError(answer["error"] if answer else "the guard's daemon ended unexpectedly")
+        with contextlib.suppress(OSError):  # it has just been killed
+            lost, self._beneath = self._beneath, [os.open(path, os.O_RDONLY) for path in answer["beneath"]]
+            for descriptor in lost:
+                os.close(descriptor)
         return list(answer["strays"])
 
     async def _listen(
@@ -166,6 +170,10 @@ class Namespace:
             self._on_change([str(self._root)])  # the next request starts another
 
 
+def _addresses(descriptors: list[int]) -> list[str]:
+    return [f"/proc/{os.getpid()}/fd/{descriptor}" for descriptor in descriptors]
+
+
 def _command(module: str) -> list[str]:
     return [sys.executable, "-I", "-S", "-c", _BOOT.format(module), str(Path(paths.__file__).parents[1])]
 
@@ -183,7 +191,6 @@ def _plan(root: Path) -> dict[str, list[str]]:
         "stubs": [paths.state_dir(root), paths.cache_dir(root), paths.runtime_dir()],
         "windows": [paths.control_socket(root)],
         "replace": own_files.server_folders(),
-        "sockets": own_files.obsidian_sockets(),
-        "masks": [paths.cache_dir(root)],
+        "masks": [paths.state_dir(root)],  # not in the cache, which anyone may remove
     }
     return {key: [str(path.resolve()) for path in value] for key, value in places.items()}
