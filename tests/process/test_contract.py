@@ -237,17 +237,19 @@ async def test_an_orphan_that_goes_on_printing_does_not_hide_the_exit(run: Run) 
     assert await run.status() == 0
 
 
-async def test_a_descendant_is_in_the_tree_however_soon_it_starts(
-    run: Run, monkeypatch: pytest.MonkeyPatch
-) -> None:
+async def test_a_program_joins_its_job_before_it_runs(run: Run, monkeypatch: pytest.MonkeyPatch) -> None:
     if run.backend != "conpty":
         pytest.skip("only a job object has to be joined")
     adopt = ProcessTree.adopt
-    monkeypatch.setattr(ProcessTree, "adopt", lambda tree, pid: (time.sleep(3), adopt(tree, pid)))
-    child = await run.python(DETACH.format(env=None) + "time.sleep(100)")
-    daemon = int((await run.sees(r"daemon:(\d+);"))[1])
-    await child.close()
-    await eventually(lambda: has_ended(daemon))
+
+    def adopt_late(tree: ProcessTree, pid: int) -> None:
+        time.sleep(3)
+        assert not (run.folder / "ran").exists()
+        adopt(tree, pid)
+
+    monkeypatch.setattr(ProcessTree, "adopt", adopt_late)
+    await run.python("open('ran', 'w')")
+    assert await run.status() == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals")
