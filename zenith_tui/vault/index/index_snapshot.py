@@ -4,14 +4,11 @@ Such a write holds the vault's lock, so it waits for no worker: what the index l
 """
 
 import contextlib
-import os
 import sqlite3
 from functools import cached_property
 
 from zenith_tui.config import Config
-from zenith_tui.vault import disk
 from zenith_tui.vault.catalog import Feature, IndexUnreadable
-from zenith_tui.windows_paths import is_real_folder
 
 _FROM = "SELECT path, {} FROM {} AS each JOIN files ON files.id = note WHERE {}"
 _QUERIES = {
@@ -28,22 +25,13 @@ class IndexSnapshot:
         self._db: sqlite3.Connection | None = None
 
     def compare(self) -> dict[str, bool]:
-        from zenith_tui.vault.index.worker.file_reader import FileReader  # brings in the parsers
+        from zenith_tui.vault.index.storage.scanner import FileScanner  # slow to import
 
-        stamp, known = FileReader(self._root, self._settings).stamp, self._stamps
-        files, waiting = dict[str, bool](), [""]
-        while waiting:
-            prefix = waiting.pop()
-            for entry in _entries(os.path.join(self._root, prefix)):
-                path = prefix + entry.name
-                if is_real_folder(entry):
-                    waiting.append(f"{path}/")
-                elif entry.is_file(follow_symlinks=False):
-                    try:
-                        files[path] = path in known and known[path] == stamp(path, entry.stat())
-                    except OSError:
-                        files[path] = False
-        return files
+        known, scan = self._stamps, FileScanner(self._root, self._settings).scan()
+        for error in scan.unlisted.values():
+            if not isinstance(error, PermissionError):
+                raise error
+        return {path: path in known and known[path] == stamp for path, stamp in scan.stamps.items()}
 
     def find(self, feature: Feature, name: str) -> list[tuple[str, str]]:
         if not self._stamps or not self._db:
@@ -72,11 +60,3 @@ class IndexSnapshot:
             if self._db.execute("PRAGMA user_version").fetchone() == (FORMAT,):
                 return dict(self._db.execute("SELECT path, stamp FROM files"))
         return {}
-
-
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return [entry for entry in entries if not disk.is_off_limits(entry.name)]
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        return []

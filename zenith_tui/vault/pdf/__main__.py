@@ -35,8 +35,7 @@ _deadline = math.inf
 
 def _replies(request: ReadPages | DrawPage) -> Iterator[Reply]:
     with open(request.file, "rb") as file, contextlib.closing(pdfium.PdfDocument(file)) as document:
-        keywords = " ".join(_hashtags(document.get_metadata_value("Keywords")))
-        yield Opened(len(document), keywords)
+        yield Opened(len(document), _hashtags(document.get_metadata_value("Keywords")))
         if isinstance(request, DrawPage):
             yield Drawn(_picture(document[request.number - 1]))
             yield Done()

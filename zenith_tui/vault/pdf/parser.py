@@ -79,8 +79,8 @@ class _ParserProcess:
                 sink.flush()
                 for reply in map(_decode, source):
                     match reply:
-                        case Opened(count, keywords):
-                            parsed.page_count, parsed.hashtags = count, set(keywords.split())
+                        case Opened(count, hashtags):
+                            parsed.page_count, parsed.hashtags = count, set(hashtags)
                         case PdfPage():
                             parsed.pages.append(reply)
                             parsed.hashtags.update(reply.hashtags)

@@ -10,9 +10,9 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.vault.pdf import parser, protocol
 from zenith_tui.vault.pdf.parser import ParsedPdf
 from zenith_tui.vault.pdf.protocol import PdfPage
-from zenith_tui.vault.pdf.summaries import PdfSummaries
+from zenith_tui.vault.pdf.summaries import PdfSummaries, PdfSummary
 
-T = TypeVar("T")
+T = TypeVar("T", PdfSummary, ParsedPdf)
 
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{1,9})?\s*)?")
 _LINKED_PAGE = re.compile(r"(?:^|[#&])page=(\d{1,9})", re.IGNORECASE)
@@ -22,9 +22,7 @@ class PdfDocument:
     def __init__(self, root: Path, path: str, summaries: PdfSummaries, confirm: Callable[[], None]) -> None:
         """`confirm` raises if what was just read may not be shown, as the file may have been replaced."""
         self.path, self._place, self._confirm = path, os.path.join(root, path), confirm
-        if problem := self._attempt(lambda: summaries.of(self._place)).problem:
-            raise ZenithError(f"{path} {problem}")
-        self.page_count = self._checked(lambda: parser.read_pages(self._place, [])).page_count
+        self.page_count = self._checked(lambda: summaries.of(self._place)).page_count
 
     def numbers(self, pages: str) -> list[int]:
         """From `3`, `2-5`, `7-` or `1,4-6`. Empty means all."""
@@ -50,18 +48,16 @@ class PdfDocument:
     def jpeg(self, number: int) -> bytes:
         return self._checked(lambda: parser.draw_page(self._place, number)).jpeg
 
-    def _checked(self, parse: Callable[[], ParsedPdf]) -> ParsedPdf:
-        if (parsed := self._attempt(parse)).problem:
-            raise ZenithError(f"{self.path} {parsed.problem}")
-        return parsed
-
-    def _attempt(self, read: Callable[[], T]) -> T:
+    def _checked(self, read: Callable[[], T]) -> T:
         try:
-            return read()
+            found = read()
         except OSError as error:
             raise ZenithError(f"{self.path} cannot be read: {error.strerror}.") from error
         finally:
             self._confirm()
+        if found.problem:
+            raise ZenithError(f"{self.path} {found.problem}")
+        return found
 
 
 def linked_page(subpath: str) -> int | None:

@@ -29,7 +29,8 @@ class DrawPage(Struct, tag=True):
 
 class Opened(Struct, tag=True):
     page_count: int
-    keywords: str
+    hashtags: list[str]
+    """Among its keywords."""
 
 
 class PdfPage(Struct, tag=True):

@@ -26,6 +26,7 @@ _MOST_OF_ONE_SIZE = 1000
 
 class PdfSummary(msgspec.Struct, frozen=True):
     digest: str
+    page_count: int
     hashtags: str
     problem: str
     """Why it cannot be read, as it follows the file's name. Such a file is not tried again."""
@@ -91,7 +92,8 @@ class PdfSummaries:
         parsed = parser.read_pages(place)
         if _stamp(os.stat(place)) != _stamp(found) or not (is_settled or _digest(place) == digest):
             raise PdfChanged(0, "it changed while it was read")
-        summary = PdfSummary(digest, " ".join(sorted(parsed.hashtags)), parsed.problem, parsed.is_over_limit)
+        hashtags = " ".join(sorted(parsed.hashtags))
+        summary = PdfSummary(digest, parsed.page_count, hashtags, parsed.problem, parsed.is_over_limit)
         self._store(found, summary, by_stamp=is_settled)
         return summary, parsed
 

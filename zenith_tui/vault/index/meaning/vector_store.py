@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from zenith_tui.vault.index.storage.extraction import Section
-from zenith_tui.vault.index.storage.table_rows import FileStatus
+from zenith_tui.vault.index.storage.table_rows import FileStatus, Section
 from zenith_tui.vault.index.storage.tables import IndexTables, as_json, ids_of
 
 FORMAT = 1

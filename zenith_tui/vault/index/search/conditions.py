@@ -27,7 +27,7 @@ from zenith_tui.vault.index.search.query_syntax import (
 )
 from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex
 from zenith_tui.vault.index.storage.analyzer import fold_word, phrase_pattern, words_of
-from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_json, ids_of
+from zenith_tui.vault.index.storage.tables import IndexTables, as_json
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.markdown.task_fields import TASK_KEYS, is_open, task_fields
 from zenith_tui.vault.regex_syntax import from_javascript
@@ -227,8 +227,7 @@ class Conditions:
             expression = expressions.for_prefix(analyzer, words_of(term.text)[-1])
         else:
             expression = expressions.for_words(analyzer, term.text)
-        sql = f"SELECT DISTINCT rowid >> {NOTE_SHIFT} FROM section_terms WHERE section_terms MATCH ?"
-        has_stems = _among(self._tables.column(sql, expression))
+        has_stems = _among(self._tables.notes_matching(expression))
         if isinstance(term, Word) and not is_prefix and not (self._as_typed and context.is_wanted):
             return has_stems
         if isinstance(term, QuotedPhrase) and context.is_wanted:
@@ -238,10 +237,8 @@ class Conditions:
         return lambda note, piece: has_stems(note, piece) and as_typed(note, piece)
 
     def _in_text_or_name(self, test: Test) -> Test:
-        sql = "SELECT text FROM names WHERE id BETWEEN ? AND ?"
         return lambda note, _: (
-            test(note, self._text(note))
-            or any(test(note, name) for name in self._tables.column(sql, *ids_of(note)))
+            test(note, self._text(note)) or any(test(note, name) for name in self._tables.names(note))
         )
 
     @cached_property

@@ -6,7 +6,7 @@ from zenith_tui.vault.index.search.query_syntax import AllOf, AnyOf, Node, Opera
 from zenith_tui.vault.index.search.ranker import condition_of
 from zenith_tui.vault.index.search.vocabulary import Vocabulary
 from zenith_tui.vault.index.storage.table_rows import FileStatus
-from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables
+from zenith_tui.vault.index.storage.tables import IndexTables
 
 
 def count_notes(tables: IndexTables, query: Query) -> int:
@@ -17,8 +17,7 @@ def count_notes(tables: IndexTables, query: Query) -> int:
             tables.column("SELECT id FROM files WHERE kind = ?", FileStatus.NOTE) if query.condition else []
         )
     elif terms:
-        sql = f"SELECT DISTINCT rowid >> {NOTE_SHIFT} FROM section_terms WHERE section_terms MATCH ?"
-        notes = tables.column(sql, " OR ".join(term.expression for term in terms))
+        notes = tables.notes_matching(" OR ".join(term.expression for term in terms))
     else:
         notes = []
     return sum(map(Conditions(tables, condition_of(query, terms)).accepts, notes))

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby
 
 from zenith_tui.vault.index.results import MatchingLine, MatchingLines
+from zenith_tui.vault.index.search.matches import shortened
 from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex
-from zenith_tui.vault.index.storage.tables import IndexTables, as_json, ids_of
+from zenith_tui.vault.index.storage.table_rows import Section
+from zenith_tui.vault.index.storage.tables import IndexTables, as_json
 from zenith_tui.vault.kinds import is_canvas, is_pdf
 
 MOST_LINES = 500
@@ -44,37 +46,27 @@ def grep(
             text = read.get(note) or tables.text(note)
             starts = find(pattern, text)[offset : offset + MOST_LINES - len(lines)]
             if is_canvas(path):
-                lines += _of_cards(tables, note, path, text, starts)
+                lines += _of_cards(tables.sections(note), path, text, starts)
             elif is_pdf(path):
-                lines += _of_pages(tables, note, path, starts, context)
+                lines += _of_pages(tables.sections(note), path, starts, context)
             else:
                 lines += _described(path, text, starts, context)
         offset = max(offset - counts[note], 0)
     return MatchingLines(lines, sum(counts.values()), [*paths.values()])
 
 
-def _of_cards(
-    tables: IndexTables, note: int, path: str, text: str, starts: list[int]
-) -> Iterator[MatchingLine]:
+def _of_cards(cards: list[Section], path: str, text: str, starts: list[int]) -> Iterator[MatchingLine]:
     """A card's text is on one line of the canvas's JSON."""
-    cards = tables.db.execute(
-        "SELECT first_line, text FROM sections WHERE id BETWEEN ? AND ?", ids_of(note)
-    ).fetchall()
-    ends = list(accumulate(len(card) for _, card in cards))
+    ends = list(accumulate(len(card.text) for card in cards))
     for start, match in zip(starts, _described(path, text, starts, 0), strict=True):
-        yield MatchingLine(path, cards[bisect_right(ends, start)][0], match.text, [])
+        yield MatchingLine(path, cards[bisect_right(ends, start)].first_line, match.text, [])
 
 
-def _of_pages(
-    tables: IndexTables, note: int, path: str, starts: list[int], context: int
-) -> Iterator[MatchingLine]:
+def _of_pages(sections: list[Section], path: str, starts: list[int], context: int) -> Iterator[MatchingLine]:
     """Each page is named as a link names it, and its lines are counted from its top."""
-    sections = tables.db.execute(
-        "SELECT first_line, text FROM sections WHERE id BETWEEN ? AND ?", ids_of(note)
-    )
     top = 0
-    for number, parts in groupby(sections, key=lambda section: section[0]):
-        page = "".join(text for _, text in parts)
+    for number, parts in groupby(sections, key=lambda section: section.first_line):
+        page = "".join(part.text for part in parts)
         if within := [start - top for start in starts if top <= start < top + len(page)]:
             yield from _described(f"{path}#page={number}", page, within, context)
         top += len(page)
@@ -109,12 +101,8 @@ def _described(path: str, text: str, starts: list[int], context: int) -> Iterato
     for start in starts:
         row, position = row + text.count("\n", position, start), start
         near = range(max(row - context, 0), min(row + context + 1, len(lines)))
-        around = [(other + 1, _shortened(lines[other], 0)) for other in near if other != row]
+        around = [(other + 1, shortened(lines[other], 0, LONGEST_LINE)) for other in near if other != row]
         column = start - text.rfind("\n", 0, start) - 1
-        yield MatchingLine(path, row + 1, _shortened(lines[row], column), around)
-
-
-def _shortened(line: str, column: int) -> str:
-    start = max(0, min(column - LONGEST_LINE // 3, len(line) - LONGEST_LINE))
-    end = start + LONGEST_LINE
-    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
+        yield MatchingLine(
+            path, row + 1, shortened(lines[row], column - LONGEST_LINE // 3, LONGEST_LINE), around
+        )

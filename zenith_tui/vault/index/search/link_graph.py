@@ -6,6 +6,7 @@ from functools import cache
 
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.results import Backlink, Unresolved
+from zenith_tui.vault.index.search.matches import shortened
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
 from zenith_tui.vault.kinds import note_name
@@ -146,6 +147,4 @@ class LinkGraph(Resolver):
             text.split("\n")[line - first] for first, text in sections if line - first <= text.count("\n")
         ]
         text = max(lines, key=lambda text: target in text, default="").strip()
-        start = max(0, min(text.find(target) - CONTEXT_CHARACTERS // 2, len(text) - CONTEXT_CHARACTERS))
-        end = start + CONTEXT_CHARACTERS
-        return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+        return shortened(text, text.find(target) - CONTEXT_CHARACTERS // 2, CONTEXT_CHARACTERS)

@@ -3,7 +3,7 @@
 from zenith_tui.vault.index.search.conditions import MatchedLine
 from zenith_tui.vault.index.search.matches import Matcher
 from zenith_tui.vault.index.search.ranking import Ranked
-from zenith_tui.vault.index.storage.extraction import Section
+from zenith_tui.vault.index.storage.table_rows import Section
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
 
 _SECTION = (

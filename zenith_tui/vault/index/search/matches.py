@@ -120,12 +120,17 @@ def excerpt(text: str, earliest: int, focus: tuple[int, int], size: int) -> tupl
     return start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
 
 
-def marks_within(matches: list[Match], start: int, end: int, shift: int) -> list[tuple[int, int]]:
-    """The matches between `start` and `end`, overlapping ones joined, each moved by `shift`."""
+def shortened(line: str, start: int, size: int) -> str:
+    """`size` characters from as near `start` as fits, with an ellipsis at each cut."""
+    start = max(0, min(start, len(line) - size))
+    return ("…" if start else "") + line[start : start + size] + ("…" if start + size < len(line) else "")
+
+
+def marks_within(matches: list[Match], start: int, end: int) -> list[tuple[int, int]]:
+    """The matches between `start` and `end`, overlapping ones joined."""
     marks: list[tuple[int, int]] = []
     for first, last, _, _ in matches:
         if start <= first and last <= end:
-            first, last = first + shift, last + shift
             if marks and first <= marks[-1][1]:
                 first, last = marks[-1][0], max(last, marks.pop()[1])
             marks.append((first, last))

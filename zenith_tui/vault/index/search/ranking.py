@@ -21,8 +21,7 @@ from zenith_tui.vault.index.search.conditions import Phrase
 from zenith_tui.vault.index.search.matches import Match, Matcher
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.storage.analyzer import fold_word
-from zenith_tui.vault.index.storage.extraction import Section
-from zenith_tui.vault.index.storage.table_rows import plain_name
+from zenith_tui.vault.index.storage.table_rows import Section, plain_name
 from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_json
 
 

@@ -27,7 +27,7 @@ def related_by_meaning(
     near = meant.similarity.near(meant.vector, limit, lambda other: other != note and accepts(other), [])
     close = [other for other in near if meant.scaled(near[other].whole) >= LEAST_CLOSENESS]
     nearest = sorted(close, key=lambda other: -near[other].whole)[:limit]
-    return [tables.value("SELECT path FROM files WHERE id = ?", other) for other in nearest]
+    return [tables.path_of(other) for other in nearest]
 
 
 def related_by_words(
@@ -35,8 +35,7 @@ def related_by_words(
 ) -> list[str]:
     """Searches for the words that are frequent in the note and rare in the vault."""
     sections = _texts(tables, note, _SECTIONS_READ)
-    names = tables.column("SELECT text FROM names WHERE id BETWEEN ? AND ?", *ids_of(note))
-    words = words_of(" ".join([*names, *map(_prose, sections)]))
+    words = words_of(" ".join([*tables.names(note), *map(_prose, sections)]))
     counts = Counter(
         term
         for word in words
@@ -49,7 +48,7 @@ def related_by_words(
     telling = Query(
         " ".join(term.typed for term in shared[:_TELLING_WORDS]), condition=condition, has_optional_words=True
     )
-    own = tables.value("SELECT path FROM files WHERE id = ?", note)
+    own = tables.path_of(note)
     return [ranked.path for ranked in ranker.rank(telling, limit + 1) if ranked.path != own][:limit]
 
 

@@ -1,7 +1,7 @@
 """From a ranked note to a hit: the part of its section to show, as plain text."""
 
 from zenith_tui.vault.index.results import Hit
-from zenith_tui.vault.index.search.matches import Match, excerpt, marks_within
+from zenith_tui.vault.index.search.matches import excerpt, marks_within
 from zenith_tui.vault.index.search.ranking import Ranked
 from zenith_tui.vault.kinds import is_canvas, is_pdf
 from zenith_tui.vault.markdown.front_matter import body_start
@@ -31,32 +31,23 @@ def hit_of(ranked: Ranked, size: int) -> Hit:
         focus = in_body[0][:2] if in_body else (earliest, earliest)
     start, end = excerpt(text, earliest, focus, size)
     lead = _ELLIPSIS if text[earliest:start].strip() else ""
-    if is_pdf(ranked.path):  # it has no markup
-        shown, marks = (
-            text[start:end],
-            _moved(marks_within(ranked.matches, start, end, 0), [], len(lead) - start),
-        )
-    else:
-        shown, marks = _plain(text, ranked.matches, start, end, len(lead))
+    marks = marks_within(ranked.matches, start, end)
+    markup = [] if is_pdf(ranked.path) else _markup(text, start, end)
+    moved = _moved(marks, markup, len(lead) - start)
+    if marks and not moved:  # it was found by a link's address, say, which must then be seen
+        markup, moved = [], _moved(marks, [], len(lead) - start)
+    shown = without(text, markup, start, end).rstrip("\n")
     snippet = lead + shown + (_ELLIPSIS if end < len(text) else "")
     has_no_lines = is_canvas(ranked.path) or is_pdf(ranked.path)
     line = first_line + (0 if has_no_lines else text.count("\n", 0, focus[0]))
-    return Hit(ranked.path, trail, first_line, last_line, line, snippet, marks)
+    return Hit(ranked.path, trail, first_line, last_line, line, snippet, moved)
 
 
-def _plain(text: str, matches: list[Match], start: int, end: int, shift: int) -> tuple[str, list[Span]]:
-    """That part of the text without its markup, and the matches in it, each moved by `shift`."""
-    # Markup is read in whole lines, and from the section's start if a block of code may be open.
+def _markup(text: str, start: int, end: int) -> list[Span]:
+    """It is read in whole lines, and from the section's start if a block of code may be open."""
     first = 0 if "```" in text[:start] else text.rfind("\n", 0, start) + 1
     last = text.find("\n", end) + 1 or len(text)
-    spans = [
-        (max(a, start), min(b, end)) for a, b in markup_spans(text, first, last) if b > start and a < end
-    ]
-    marks = marks_within(matches, start, end, 0)
-    moved = _moved(marks, spans, shift - start)
-    if marks and not moved:  # it was found by a link's address, say, which must then be seen
-        return text[start:end], _moved(marks, [], shift - start)
-    return without(text, spans, start, end).rstrip("\n"), moved
+    return [(max(a, start), min(b, end)) for a, b in markup_spans(text, first, last) if b > start and a < end]
 
 
 def _moved(marks: list[Span], removed: list[Span], shift: int) -> list[Span]:

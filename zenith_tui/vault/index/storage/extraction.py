@@ -4,10 +4,13 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from zenith_tui.vault.bases.metadata import NoteMetadata, canvas_metadata, note_metadata
+from zenith_tui.vault.disk import fold
+from zenith_tui.vault.index.storage.analyzer import Analyzer, words_of
+from zenith_tui.vault.index.storage.table_rows import Section, TableRows, plain_name, section_terms
 from zenith_tui.vault.kinds import FileKind, kind_of
+from zenith_tui.vault.links import link_key
 from zenith_tui.vault.markdown.base_blocks import base_blocks
 from zenith_tui.vault.markdown.base_links import links_in_base_blocks
 from zenith_tui.vault.markdown.canvas import canvas_fields
@@ -24,13 +27,6 @@ LONGEST_NAME = 250
 TRAIL_SEPARATOR = " › "
 
 _BLOB = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+|(?<=```compressed-json)[A-Za-z0-9+/=\n]+")
-
-
-class Section(NamedTuple):
-    trail: str
-    first_line: int
-    last_line: int
-    text: str
 
 
 @dataclass(slots=True)
@@ -74,6 +70,31 @@ def extract_pdf(path: str, pages: list[str]) -> Extract:
             sections.append(Section("", number, number, text[start:cut]))
             start = cut
     return _named(path, Extract(sections=sections))
+
+
+def make_rows(extracted: Extract, analyzer: Analyzer, *, searchable: bool) -> TableRows:
+    names = [
+        (name, place >= len(extracted.titles), plain_name(name), _size(name, analyzer), analyzer.terms(name))
+        for place, name in enumerate(extracted.titles + extracted.aliases)
+    ]
+    sections = extracted.sections if searchable else []
+    return TableRows(
+        names=names,
+        sections=sections,
+        section_terms=section_terms(analyzer, names, sections),
+        links=[(target, link_key(target), line) for target, line in extracted.links.items()],
+        subpaths=[(*link, link_key(link[0]), line) for link, line in extracted.subpaths.items()],
+        labels=[(analyzer.terms(label), target) for label, target in extracted.labels],
+        tags=[(fold(tag), tag) for tag in extracted.tags],
+        properties=[(place, fold(key), value) for place, (key, value) in enumerate(extracted.properties)],
+        fields=[(place, fold(key), value) for place, (key, value) in enumerate(extracted.fields)],
+        tasks=[(task.line, task.status, task.text) for task in extracted.tasks],
+        metadata=[extracted.metadata] if any(extracted.metadata) else [],
+    )
+
+
+def _size(name: str, analyzer: Analyzer) -> int:
+    return len(analyzer.query_terms(words_of(name))) or 1
 
 
 def _named(path: str, extracted: Extract) -> Extract:

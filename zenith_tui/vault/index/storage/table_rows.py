@@ -1,13 +1,11 @@
 """What the index holds of a file, as the rows of the index's tables, each still without its note's id."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.storage.analyzer import Analyzer, fold_word, words_of
-from zenith_tui.vault.index.storage.extraction import Extract
-from zenith_tui.vault.links import link_key
 
 UNSURE = 0
 """The stamp of a file so fresh that another write could leave its times as they are, or that
@@ -18,12 +16,18 @@ NO_PDF = "path NOT LIKE '%.pdf'"
 
 NameRow = tuple[str, bool, str, int, str]
 """Text, whether it is an alias, `plain_name`, how many terms a query for it has, and its terms."""
-SectionRow = tuple[str, int, int, str]
+
+
+class Section(NamedTuple):
+    trail: str
+    first_line: int
+    last_line: int
+    text: str
 
 
 class TableRows(Struct, array_like=True):
     names: list[NameRow]
-    sections: list[SectionRow]
+    sections: list[Section]
     section_terms: list[tuple[str, str, str]]
     links: list[tuple[str, str, int]]
     subpaths: list[tuple[str, str, str, int]]
@@ -59,29 +63,8 @@ class FileRecord(Struct, array_like=True):
     """None for an attachment, and where the digest was known already."""
 
 
-def make_rows(extracted: Extract, analyzer: Analyzer, *, searchable: bool) -> TableRows:
-    names = [
-        (name, place >= len(extracted.titles), plain_name(name), _size(name, analyzer), analyzer.terms(name))
-        for place, name in enumerate(extracted.titles + extracted.aliases)
-    ]
-    sections: list[SectionRow] = [*extracted.sections] if searchable else []
-    return TableRows(
-        names=names,
-        sections=sections,
-        section_terms=section_terms(analyzer, names, sections),
-        links=[(target, link_key(target), line) for target, line in extracted.links.items()],
-        subpaths=[(*link, link_key(link[0]), line) for link, line in extracted.subpaths.items()],
-        labels=[(analyzer.terms(label), target) for label, target in extracted.labels],
-        tags=[(fold(tag), tag) for tag in extracted.tags],
-        properties=[(place, fold(key), value) for place, (key, value) in enumerate(extracted.properties)],
-        fields=[(place, fold(key), value) for place, (key, value) in enumerate(extracted.fields)],
-        tasks=[(task.line, task.status, task.text) for task in extracted.tasks],
-        metadata=[extracted.metadata] if any(extracted.metadata) else [],
-    )
-
-
 def section_terms(
-    analyzer: Analyzer, names: list[NameRow], sections: list[SectionRow]
+    analyzer: Analyzer, names: list[NameRow], sections: list[Section]
 ) -> list[tuple[str, str, str]]:
     """For each section, the terms of the note's names, of its headings and of its text."""
     name = " ".join(dict.fromkeys(" ".join(row[-1] for row in names).split()))
@@ -91,7 +74,3 @@ def section_terms(
 def plain_name(text: str) -> str:
     """Equal for names that differ only in case, accents or punctuation."""
     return " ".join(words_of(text)) or fold_word(text.strip())
-
-
-def _size(name: str, analyzer: Analyzer) -> int:
-    return len(analyzer.query_terms(words_of(name))) or 1

@@ -16,7 +16,7 @@ import msgspec
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.index.storage import analyzer, languages
 from zenith_tui.vault.index.storage.analyzer import Analyzer
-from zenith_tui.vault.index.storage.table_rows import FileRecord, TableRows, section_terms
+from zenith_tui.vault.index.storage.table_rows import FileRecord, Section, TableRows, section_terms
 from zenith_tui.vault.links import link_key
 
 FORMAT = 12
@@ -93,7 +93,7 @@ class IndexTables:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.names_version = 0
-        """Rises whenever a file or an alias may have come or gone."""
+        """Rises whenever an indexed file or an alias may have come or gone."""
         self.changes = 0
         self.analyzer = Analyzer(languages.DEFAULT)
         self._data_version = None
@@ -133,7 +133,7 @@ class IndexTables:
             if (language := self.meta("language") or languages.DEFAULT) != self.analyzer.language:
                 self.analyzer = Analyzer(language)
             stored = set((self.meta("endings") or "").split())
-            self.analyzer.endings |= stored
+            self.analyzer.endings.update(stored)
             self._stored_endings = len(stored)
 
     @contextmanager
@@ -153,6 +153,21 @@ class IndexTables:
     def text(self, note: int) -> str:
         """A note's sections, joined, are its text, less any pasted images. A canvas's are its cards."""
         return "".join(self.column("SELECT text FROM sections WHERE id BETWEEN ? AND ?", *ids_of(note)))
+
+    def sections(self, note: int) -> list[Section]:
+        sql = "SELECT trail, first_line, last_line, text FROM sections WHERE id BETWEEN ? AND ?"
+        return [Section(*row) for row in self.db.execute(sql, ids_of(note))]
+
+    def names(self, note: int) -> list[str]:
+        return self.column("SELECT text FROM names WHERE id BETWEEN ? AND ?", *ids_of(note))
+
+    def path_of(self, note: int) -> str:
+        return str(self.value("SELECT path FROM files WHERE id = ?", note))
+
+    def notes_matching(self, expression: str) -> list[int]:
+        """Those with a section that meets this FTS5 expression."""
+        sql = f"SELECT DISTINCT rowid >> {NOTE_SHIFT} FROM section_terms WHERE section_terms MATCH ?"
+        return self.column(sql, expression)
 
     def texts(self, notes: list[int]) -> Iterator[tuple[str]]:
         """Each one's `text`, in order. One statement is quicker than many."""
@@ -261,11 +276,8 @@ class IndexTables:
     def _clear(self, file: StoredFile) -> list[str]:
         """Delete all but the file's own row. Returns the aliases that it had."""
         ids = ids_of(file.id)
-        names, sections = (
-            [row[1:] for row in self.db.execute(f"SELECT * FROM {table} WHERE id BETWEEN ? AND ?", ids)]
-            for table in ("names", "sections")
-        )
-        if sections:
+        names = [row[1:] for row in self.db.execute("SELECT * FROM names WHERE id BETWEEN ? AND ?", ids)]
+        if sections := self.sections(file.id):
             terms = section_terms(self.analyzer, names, sections)
             self._write_terms("delete", ids[0], [name[-1] for name in names], terms)
         for table in ("names", "sections"):

@@ -7,8 +7,7 @@ import operator
 import msgspec
 
 from zenith_tui.vault.index.index_requests import HANDLERS, Answer, IndexRequest, TracedRequest
-from zenith_tui.vault.index.search.link_graph import LinkGraph
-from zenith_tui.vault.index.worker import base_runs, connections, filters, handlers, listings, planned_notes  # noqa: F401 - fill HANDLERS
+from zenith_tui.vault.index.worker import base_runs, connections, filters, handlers, listings  # noqa: F401 - fill HANDLERS
 from zenith_tui.vault.index.worker.index_view import IndexView
 
 decode_request = msgspec.msgpack.Decoder(functools.reduce(operator.or_, HANDLERS)).decode
@@ -34,9 +33,7 @@ def dispatch(view: IndexView, request: IndexRequest[Answer]) -> Answer:
 
 
 def _handle(view: IndexView, request: IndexRequest[Answer]) -> Answer:
-    view.graph = LinkGraph(view.tables)
-    if request.for_user:
-        view.graph.include(view.indexer.hidden)
+    view.begin_answer(for_user=request.for_user)
     with view.tables.transaction("DEFERRED"):
         answer: Answer = HANDLERS[type(request)](view, request)
     return answer

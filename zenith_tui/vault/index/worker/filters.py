@@ -1,7 +1,10 @@
 """The answers that a query filters: notes, tasks and lines. Here every word of it must hold, as typed."""
 
+import contextlib
+import tempfile
 from collections.abc import Callable, Iterator
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, TypeVar
 
 from zenith_tui.vault.disk import fold
@@ -13,7 +16,9 @@ from zenith_tui.vault.index.search.grep import grep
 from zenith_tui.vault.index.search.query import parse_filter
 from zenith_tui.vault.index.search.query_syntax import HasProperty, QuotedPhrase, Word, walk
 from zenith_tui.vault.index.search.term_matching import is_key, sort_key
-from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
+from zenith_tui.vault.index.storage.extraction import extract, make_rows
+from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileRecord, FileStatus
+from zenith_tui.vault.index.storage.tables import IndexTables
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.index.worker.listings import IN_SCOPE, folder_prefix, page_of
 from zenith_tui.vault.kinds import is_note, note_name
@@ -31,9 +36,26 @@ def _select_notes(view: IndexView, request: requests.SelectNotes) -> list[str]:
         raise QueryRefused("The vault is still being indexed, so notes would be missed. Try again shortly.")
     if not request.query.strip():
         raise QueryRefused("The query is empty. Give words or operators, such as tag:name.")
-    conditions = Conditions(view.tables, parse_filter(request.query), as_typed=True)
+    return _selected(view.tables, request.query, with_pdfs=request.with_pdfs)
+
+
+@requests.SelectPlannedNotes.handler
+def _select_planned_notes(view: IndexView, request: requests.SelectPlannedNotes) -> list[str]:
+    """They are indexed apart from the vault's own."""
+    with tempfile.TemporaryDirectory(dir=view.tables.path.parent) as folder:
+        tables = IndexTables(Path(folder, "planned.db"))
+        with contextlib.closing(tables.db), tables.transaction():
+            for path, data in request.files.items():
+                if not view.indexer.scanner.is_excluded(path):
+                    rows = make_rows(extract(path, data), tables.analyzer, searchable=True)
+                    tables.put(path, None, FileRecord(FileStatus.NOTE, rows=rows))
+            return _selected(tables, request.query, with_pdfs=False)
+
+
+def _selected(tables: IndexTables, query: str, *, with_pdfs: bool) -> list[str]:
+    conditions = Conditions(tables, parse_filter(query), as_typed=True)
     sql = f"SELECT id, path FROM files WHERE kind = ? AND (? OR {NO_PDF}) ORDER BY path"
-    rows = view.tables.db.execute(sql, (FileStatus.NOTE, request.with_pdfs)).fetchall()
+    rows = tables.db.execute(sql, (FileStatus.NOTE, with_pdfs)).fetchall()
     return [path for note, path in rows if conditions.accepts(note)]
 
 
@@ -50,7 +72,7 @@ def _unindexed_notes(view: IndexView, conditions: Conditions) -> Iterator[tuple[
     """The text of bases and text files, of which the index has only the names."""
     files = view.tables.db.execute("SELECT id, path FROM files WHERE kind = ?", (FileStatus.ATTACHMENT,))
     for file, path in files.fetchall():
-        is_wanted = is_note(path) and conditions.accepts(file) and not view.indexer.reader.is_excluded(path)
+        is_wanted = is_note(path) and conditions.accepts(file) and not view.indexer.scanner.is_excluded(path)
         if is_wanted and (data := view.read(path)) and not (note := decode(data)).binary:
             yield file, note.text
 
@@ -58,10 +80,13 @@ def _unindexed_notes(view: IndexView, conditions: Conditions) -> Iterator[tuple[
 @requests.ListNotes.handler
 def _list_notes(view: IndexView, request: requests.ListNotes) -> Page[Listed]:
     since, until = request.changed_between
-    notes = [row for row in _notes(view, folder_prefix(request), request.where) if since <= row[2] < until]
+    conditions = Conditions(view.tables, condition := parse_filter(request.where), as_typed=True)
+    sql = f"SELECT id, path, modified FROM files WHERE {IN_SCOPE} ORDER BY path"
+    rows = view.tables.db.execute(sql, (folder_prefix(request),)).fetchall()
+    notes = [row for row in rows if since <= row[2] < until and conditions.accepts(row[0])]
     by = request.sort.removeprefix("-")
     page = page_of(_sorted(notes, request.sort, _note_order(view, by)), request)
-    named = [node.key for node in walk(parse_filter(request.where)) if isinstance(node, HasProperty)]
+    named = [node.key for node in walk(condition) if isinstance(node, HasProperty)]
     keys = request.keys or [key.text for key in named if isinstance(key, Word | QuotedPhrase)]
     wanted = [is_key(key) for key in (keys if by in ("path", "name", "modified") else [*keys, by])]
     listed = []
@@ -96,13 +121,6 @@ def _list_tasks(view: IndexView, request: requests.ListTasks) -> Page[TaskEntry]
         return sort_key(value) if (value := task_fields(task.text).get(by)) else None
 
     return page_of(_sorted(tasks, request.sort, order), request)
-
-
-def _notes(view: IndexView, prefix: str, query: str) -> list[NoteRow]:
-    conditions = Conditions(view.tables, parse_filter(query), as_typed=True)
-    sql = f"SELECT id, path, modified FROM files WHERE {IN_SCOPE} ORDER BY path"
-    rows = view.tables.db.execute(sql, (prefix,)).fetchall()
-    return [row for row in rows if conditions.accepts(row[0])] if conditions else rows
 
 
 def _note_order(view: IndexView, by: str) -> Callable[[NoteRow], object]:

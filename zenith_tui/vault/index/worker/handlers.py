@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from zenith_tui.vault.disk import fold
@@ -29,11 +29,7 @@ def _search(view: IndexView, request: requests.SearchNotes) -> results.SearchRes
     found = results.SearchResults(hits, partial=bool(view.indexer.pending or view.indexer.pdfs.waiting))
     if request.counted or (len(hits) < request.limit and ":" in request.query):
         query = view.searcher.parse(request.query, request.as_you_type)
-        files = [
-            path
-            for path in named_attachments(view.tables, query)
-            if not view.indexer.reader.is_excluded(path)
-        ]
+        files = list(filterfalse(view.indexer.scanner.is_excluded, named_attachments(view.tables, query)))
         found.hits += [results.Hit(path, "", 0, 0, 0, "", []) for path in files[: request.limit - len(hits)]]
         found.total = count_notes(view.tables, query) + len(files) if request.counted else None
     return found

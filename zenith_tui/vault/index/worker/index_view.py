@@ -9,7 +9,7 @@ from zenith_tui.vault.index.search.searcher import Searcher
 from zenith_tui.vault.index.storage.extraction import is_indexed
 from zenith_tui.vault.index.storage.table_rows import FileStatus
 from zenith_tui.vault.index.storage.tables import NOTE_SHIFT
-from zenith_tui.vault.index.worker.base_files import BaseFiles
+from zenith_tui.vault.index.worker.base_cache import BaseFileCache
 from zenith_tui.vault.index.worker.indexer import Indexer
 from zenith_tui.vault.kinds import is_markdown, is_note, is_pdf
 from zenith_tui.vault.markdown.note import Note, parse
@@ -23,10 +23,14 @@ class IndexView:
         self.meanings = meanings or Meanings(self.tables, MeaningSetup(), lambda: None)
         self.searcher = Searcher(self.tables, self.meanings)
         self.graph = LinkGraph(self.tables)
-        """The dispatcher makes a new one for each answer."""
-        self.base_files = {user: BaseFiles(indexer, with_private=user) for user in (False, True)}
+        self.base_files = {user: BaseFileCache(indexer, with_private=user) for user in (False, True)}
         """For agents, and for the user."""
         self._name_list: tuple[tuple[int, int], NameList] | None = None
+
+    def begin_answer(self, *, for_user: bool) -> None:
+        self.graph = LinkGraph(self.tables)
+        if for_user:
+            self.graph.include(self.indexer.hidden)
 
     def read(self, path: str) -> bytes | None:
         """As it is on disk now, if it is a note, of any kind, that is not private."""
@@ -42,7 +46,9 @@ class IndexView:
         """It holds private files too."""
         indexer, db = self.indexer, self.tables.db
         # Indexing changes no file's name, and would otherwise have the list made at every keystroke.
-        version = (-1, indexer.total) if indexer.pending else (self.tables.names_version, 0)
+        version = (
+            (-1, indexer.total) if indexer.pending else (self.tables.names_version, indexer.hidden_version)
+        )
         if self._name_list is None or self._name_list[0] != version:
             ranks = {FileStatus.NOTE: 0, FileStatus.ATTACHMENT: 1, FileStatus.EXCLUDED: 2}
             files = {path: 0 if is_indexed(path) else 1 for path in (*indexer.hidden, *indexer.pending)}

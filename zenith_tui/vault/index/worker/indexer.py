@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Generator, Iterable
 from pathlib import Path
 
 from zenith_tui.config import Settings
@@ -12,15 +12,16 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.index.storage import languages
 from zenith_tui.vault.index.storage.analyzer import fold_word
+from zenith_tui.vault.index.storage.scanner import FileScanner, FolderScan
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, UNSURE, FileRecord, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables, StoredFile
 from zenith_tui.vault.index.worker.file_reader import FileReader
 from zenith_tui.vault.index.worker.pdf_backlog import PdfBacklog
 from zenith_tui.vault.index.worker.read_ahead import WORTH_PROCESSES, read_ahead
 from zenith_tui.vault.kinds import is_markdown, is_pdf
-from zenith_tui.vault.privacy import Verdict
+from zenith_tui.vault.privacy import PrivacyPolicy, Verdict
 from zenith_tui.vault.text import decode
-from zenith_tui.windows_paths import is_link, is_real_folder
+from zenith_tui.windows_paths import is_link
 
 SAMPLED_NOTES = 60
 MANY_TO_CONFIRM = 1000
@@ -34,10 +35,13 @@ _UNUSABLE_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 
 class Indexer:
     def __init__(self, root: Path, tables: IndexTables, settings: Settings) -> None:
-        self.root, self.tables, self.reader = root, tables, FileReader(root, settings)
-        self.privacy = self.reader.privacy
+        self.root, self.tables = root, tables
+        self.scanner, self.privacy = FileScanner(root, settings), PrivacyPolicy(root, settings)
+        self._reader = FileReader(self.scanner, self.privacy)
         self.hidden: dict[str, int] = {}
         """The stamp of each file that is private, or that cannot be read and so may be."""
+        self.hidden_version = 0
+        """Rises when one of those comes or goes, unless it does so in the index too."""
         self.unreadable: set[str] = set()
         self.symlinks: set[str] = set()
         """All that were seen. Some may have gone."""
@@ -45,7 +49,7 @@ class Indexer:
         """Files that have changed or are new, and that wait for `index_some`."""
         self.total = 0
         """How many were pending at first."""
-        self.pdfs = PdfBacklog(self.reader)
+        self.pdfs = PdfBacklog(self.scanner)
         self._unknown: set[str] = set()
         """Files that could not be judged and folders that could not be listed, which may pass."""
         self._rejudged: set[str] = set()
@@ -55,13 +59,14 @@ class Indexer:
 
     def scan(self, folder: str = "") -> list[str]:
         """The files under a folder that are not as they were last seen, those now gone included."""
-        self.reader.follow_exclusions()
         prefix = f"{folder}/" if folder else ""
         known = {path: stamp for path, stamp in self.hidden.items() if path.startswith(prefix)}
         known.update(self.tables.stamps(prefix))
-        present = self._walk(prefix) if self.is_own(folder) else ()
-        stale = [path for path, stamp in present if known.pop(path, None) != stamp]
-        return [*known, *stale]
+        found = self.scanner.scan(prefix) if self.is_own(folder) else FolderScan()
+        self.symlinks.update(filter(_is_usable, found.symlinks))
+        self._unknown.update(found.unlisted)
+        stale = [path for path, stamp in found.stamps.items() if known.pop(path, UNSURE) != stamp]
+        return [*known, *filter(_is_usable, stale)]
 
     def catch_up(self) -> None:
         """Queue all that has changed."""
@@ -77,7 +82,7 @@ class Indexer:
         if len(stale) >= WORTH_PROCESSES:
             digests = dict(self.tables.db.execute("SELECT path, digest FROM files"))
             self._ahead = read_ahead(
-                self.reader, self.tables.analyzer, [(path, digests.get(path)) for path in stale]
+                self.scanner, self.tables.analyzer, [(path, digests.get(path)) for path in stale]
             )
 
     def index_some(self, is_wanted_elsewhere: Callable[[], bool]) -> None:
@@ -88,7 +93,7 @@ class Indexer:
                 self.stop_reading()
             while self.pending:
                 path, record = self.pending.popleft(), self._ahead and next(self._ahead, None)
-                known, stamp = self.tables.file(path), self.reader.stamp_now(path)
+                known, stamp = self.tables.file(path), self.scanner.stamp_now(path)
                 if not known or known.stamp != stamp:  # else another process has been quicker
                     self._index(path, known, record if record and record.stamp == stamp else None)
                 if is_wanted_elsewhere() or time.monotonic() > deadline:
@@ -103,7 +108,7 @@ class Indexer:
         for path, record, analyzer in self.pdfs.take_finished():
             with self.tables.transaction():
                 is_current = (
-                    record.stamp == self.reader.stamp_now(path)
+                    record.stamp == self.scanner.stamp_now(path)
                     and analyzer.language == self.tables.analyzer.language
                     and self.privacy.by_place(path) is Verdict.PUBLIC
                 )
@@ -129,7 +134,7 @@ class Indexer:
             self.sweep()  # for each file it takes half as long
             return self.tables.changes == before
         stamps = self.tables.stamps_of(paths)
-        stale = {path for path, stamp in stamps if stamp is None or stamp != self.reader.stamp_now(path)}
+        stale = {path for path, stamp in stamps if stamp is None or stamp != self.scanner.stamp_now(path)}
         self.update(stale | self.privacy.hidden_by_place(paths))
         return self.tables.changes == before
 
@@ -200,7 +205,7 @@ class Indexer:
     def _index(self, path: str, known: StoredFile | None, record: FileRecord | None) -> None:
         tables, digest = self.tables, known and known.digest
         if record is None or (record.rows is None and record.digest not in (0, digest)):
-            record = self.reader.read(path, digest, tables.analyzer)
+            record = self._reader.read(path, digest, tables.analyzer)
         was_hidden = self.hidden.pop(path, None) is not None
         was_unparsed = path in self.pdfs.waiting
         if is_pdf(path) and record.kind in (FileStatus.UNPARSED, FileStatus.ATTACHMENT):
@@ -225,33 +230,7 @@ class Indexer:
                 tables.set_meta("purge", True)
         if record.kind == FileStatus.UNREADABLE:
             self.unreadable.add(path)
-        tables.names_version += was_hidden != (path in self.hidden)
-
-    def _walk(self, prefix: str) -> Iterator[tuple[str, int]]:
-        """`disk.walk` with stamps. It sorts nothing, being most of a warm start."""
-        waiting, stamp = [prefix], self.reader.stamp
-        while waiting:
-            prefix = waiting.pop()
-            try:
-                entries = list(os.scandir(self.root / prefix))
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:
-                self._unknown.add(prefix.removesuffix("/"))
-                continue
-            for entry in entries:
-                name = entry.name
-                if (name[0] == "." or "\\" in name or not name.isprintable()) and not _is_usable(name):
-                    continue
-                try:
-                    if entry.is_file(follow_symlinks=False):
-                        yield (path := prefix + name), stamp(path, entry.stat(follow_symlinks=False))
-                    elif is_real_folder(entry):
-                        waiting.append(f"{prefix}{name}/")
-                    elif is_link(entry.path):
-                        self.symlinks.add(prefix + name)
-                except OSError:
-                    self._unknown.add(prefix + name)
+        self.hidden_version += was_hidden != (path in self.hidden)
 
     def _choose_language(self, stale: list[str]) -> bool:
         """Decided again each time the vault has doubled. True if the index had to be emptied."""

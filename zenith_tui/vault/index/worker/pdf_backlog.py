@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 
 from zenith_tui.vault.index.storage.analyzer import Analyzer
+from zenith_tui.vault.index.storage.scanner import FileScanner
 from zenith_tui.vault.index.storage.table_rows import UNSURE, FileRecord, FileStatus
-from zenith_tui.vault.index.worker.file_reader import FileReader
 from zenith_tui.vault.index.worker.read_ahead import Job, read_ahead
 from zenith_tui.vault.pdf.parser import after
 
@@ -21,10 +21,10 @@ _MOST_HELD = 4
 
 
 class PdfBacklog:
-    def __init__(self, reader: FileReader) -> None:
+    def __init__(self, scanner: FileScanner) -> None:
         self.waiting: set[str] = set()
         """Those that are being read included."""
-        self._reader = reader
+        self._scanner = scanner
         self._begun: set[str] = set()
         self._finished: SimpleQueue[tuple[str, FileRecord, Analyzer]] = SimpleQueue()
         self._readers, self._room = threading.Semaphore(_MOST_READERS), threading.Semaphore(_MOST_HELD)
@@ -61,13 +61,13 @@ class PdfBacklog:
                 left.clear()
             self._read(rest, analyzer, wake)
 
-        with contextlib.closing(read_ahead(self._reader, analyzer, jobs, of_pdfs=True)) as records:
+        with contextlib.closing(read_ahead(self._scanner, analyzer, jobs, of_pdfs=True)) as records:
             while path := take_next():
                 timer = after(_SLOW_SECONDS, take_over)
                 record = next(records, None)
                 timer.cancel()
                 if record is None:  # it is tried again when it changes, and at the next start
-                    record = FileRecord(FileStatus.UNREADABLE, self._reader.stamp_now(path) or UNSURE)
+                    record = FileRecord(FileStatus.UNREADABLE, self._scanner.stamp_now(path) or UNSURE)
                 self._room.acquire()
                 self._finished.put((path, record, analyzer))
                 wake()
@@ -76,5 +76,5 @@ class PdfBacklog:
 
     def _size(self, path: str) -> int:
         with contextlib.suppress(OSError):
-            return os.path.getsize(self._reader.root / path)
+            return os.path.getsize(self._scanner.root / path)
         return 0

@@ -16,8 +16,10 @@ import msgspec
 
 from zenith_tui.vault.index import messages
 from zenith_tui.vault.index.storage.analyzer import Analyzer
+from zenith_tui.vault.index.storage.scanner import FileScanner
 from zenith_tui.vault.index.storage.table_rows import FileRecord
 from zenith_tui.vault.index.worker.file_reader import FileReader
+from zenith_tui.vault.privacy import PrivacyPolicy
 
 WORTH_PROCESSES = 1000
 """Fewer files are read sooner than processes start."""
@@ -31,11 +33,11 @@ Job = tuple[str, int | None]
 
 
 def read_ahead(
-    reader: FileReader, analyzer: Analyzer, jobs: list[Job], *, of_pdfs: bool = False
+    scanner: FileScanner, analyzer: Analyzer, jobs: list[Job], *, of_pdfs: bool = False
 ) -> Generator[FileRecord | None, None, None]:
     """A record for each job, in order. Where a reader has failed it is None, and the caller must read."""
     count = 1 if of_pdfs else min(_MOST_READERS, os.cpu_count() or 1)
-    setup = messages.WorkerSetup.of(reader.root, reader.settings)
+    setup = messages.WorkerSetup.of(scanner.root, scanner.settings)
     decode = msgspec.msgpack.Decoder(tuple[FileRecord, set[str]]).decode
     processes: list[subprocess.Popen[bytes]] = []
     try:
@@ -61,7 +63,7 @@ def read_ahead(
             except msgspec.DecodeError:
                 yield None
             else:
-                analyzer.endings |= endings
+                analyzer.endings.update(endings)
                 yield record
     finally:
         for process in processes:
@@ -89,7 +91,8 @@ def main() -> None:
             threading.Thread(target=_end_with_worker, daemon=True).start()
             if sys.platform != "win32":
                 os.nice(_PDF_NICENESS)
-        reader = FileReader(setup.vault, setup.settings, parses_pdfs=of_pdfs)
+        scanner = FileScanner(setup.vault, setup.settings)
+        reader = FileReader(scanner, PrivacyPolicy(scanner.root, scanner.settings), parses_pdfs=of_pdfs)
         analyzer, told = Analyzer(language), set[str]()
         for path, digest in jobs:
             record = reader.read(path, digest, analyzer)

@@ -3,7 +3,7 @@
 import os
 
 from zenith_tui.file_identity import birth_ns
-from zenith_tui.vault import disk, obsidian
+from zenith_tui.vault import disk
 from zenith_tui.vault.bases.base_files import File, FileSet, FileStat
 from zenith_tui.vault.bases.metadata import NoteMetadata, canvas_metadata, note_metadata
 from zenith_tui.vault.index.storage.table_rows import UNSURE
@@ -16,14 +16,13 @@ from zenith_tui.vault.text import decode
 _SELECT = "SELECT path, modified, properties, tags, links FROM files LEFT JOIN metadata ON note = files.id"
 
 
-class BaseFiles:
+class BaseFileCache:
     def __init__(self, indexer: Indexer, *, with_private: bool) -> None:
         """Private notes are not in the index, so the user's are read from the disk."""
         self._indexer, self._with_private = indexer, with_private
         self._files = FileSet(self._stat)
         self._stamps: dict[str, int] = {}
         self._version: object = None
-        self._exclusions = obsidian.exclusion_patterns(indexer.root)
 
     def current(self) -> FileSet:
         indexer, tables = self._indexer, self._indexer.tables
@@ -31,7 +30,6 @@ class BaseFiles:
         version = tables.changes, tables.db.total_changes, private
         if version == self._version and UNSURE not in private.values():
             return self._files
-        self._exclusions = obsidian.exclusion_patterns(indexer.root)
         stamps = dict(tables.stamps("")) | private
         stale = [path for path, stamp in stamps.items() if stamp == UNSURE or self._stamps.get(path) != stamp]
         if len(stale) == len(stamps):
@@ -46,8 +44,7 @@ class BaseFiles:
         return self._files
 
     def _file(self, path: str, modified: float, metadata: NoteMetadata) -> File:
-        excluded = bool(self._exclusions) and any(pattern.search(path) for pattern in self._exclusions)
-        return File(self._files, path, modified, metadata, excluded=excluded)
+        return File(self._files, path, modified, metadata, excluded=self._indexer.scanner.is_excluded(path))
 
     def _read(self, path: str) -> File:
         data = disk.read_if_able(self._indexer.root, path) if is_markdown(path) or is_canvas(path) else None
