@@ -1,5 +1,6 @@
 """Each CLI's reader, on transcripts of its shape. tests/e2e checks the same against the CLIs."""
 
+import json
 import os
 
 import pytest
@@ -87,25 +88,28 @@ def test_where_a_read_ends_makes_no_difference(home, root, name):
     check()
 
 
+def call_record(name, tool, arguments, cwd):
+    if name == "claude":
+        block = {"type": "tool_use", "name": tool, "input": arguments}
+        return {"type": "assistant", "cwd": cwd, "message": {"content": [block]}}
+    if name == "kimi":
+        return {"event": {"type": "tool.call", "name": tool, "args": arguments | {"cwd": cwd}}}
+    tool, given = tool.replace("Bash", "exec_command"), json.dumps(arguments | {"workdir": cwd})
+    return {"type": "response_item", "payload": {"type": "function_call", "name": tool, "arguments": given}}
+
+
+@each_cli
 @pytest.mark.parametrize(
-    ("name", "file"), [("claude", "a-1/subagents/agent-a.jsonl"), ("kimi", "../agent-0/wire.jsonl")]
+    ("tool", "folder", "is_unknown"),
+    [("Bash", "", False), ("Bash", "Beds", True), ("Agent", "", True), ("mcp__files__read", "", True)],
 )
-def test_a_turn_has_seen_what_its_subagents_saw(home, root, name, file):
-    sample = SAMPLES[name](home, "a-1", root).turn("Delegate", "Done")
-    append((sample.path.parent / file).resolve(), [{"input": {"path": "Beds.md"}}])
-    assert "Beds.md" in whole(name, keeps_shown=True).turn.shown
-    sample.turn("Much later", "Done", time=9e9)
-    assert "Beds.md" not in whole(name, keeps_shown=True).turn.shown
-
-
-def test_a_codex_turn_has_seen_only_what_its_own_subagents_saw(home, root, monkeypatch):
-    SAMPLES["codex"](home, "a-1", root).turn("Delegate", "Done")
-    for parent in ("a-1", "z-9"):
-        source = {"subagent": {"thread_spawn": {"parent_thread_id": parent}}}
-        monkeypatch.setattr(SAMPLES["codex"], "meta", {"source": source})
-        SAMPLES["codex"](home, f"b{parent[0]}", root).turn("Look", reads=f"{parent}.md")
-    shown = whole("codex", keeps_shown=True).turn.shown
-    assert ("a-1.md" in shown, "z-9.md" in shown) == (True, False)
+def test_a_subagent_another_server_or_a_shell_elsewhere_may_read_anything(
+    home, root, name, tool, folder, is_unknown
+):
+    sample = SAMPLES[name](home, "a-1", root).turn("Look", "Done", reads="A.md", writes="B.md")
+    append(sample.path, [call_record(name, tool, {"command": "cat A.md"}, str(root / folder))])
+    turn = whole(name, keeps_shown=True).turn
+    assert (turn.has_unknown_reads, turn.commands) == (is_unknown, ["cat A.md"] * (tool == "Bash"))
 
 
 @each_cli

@@ -107,8 +107,12 @@ async def test_a_switch_that_nothing_shows_is_followed_only_if_one_conversation_
 
     ours = launch.conversation
     assert await turn_in("another-pane", ours) == ours
-    assert await turn_in("another-pane", "after-clear") == ours
+    assert await turn_in("another-pane", "after-clear") is None
     assert await turn_in("after-clear") == "after-clear"
+    other = await launch_of("gemini", root)
+    beside = Conversation(other.profile, other, os.getpid())
+    assert await turn_in(other.conversation, "cleared-again") == "cleared-again"
+    beside.state_changed("exited")
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fdinfo"), reason="only Linux gives an open file's mode")

@@ -1,8 +1,10 @@
 """The real CLIs' transcripts: read, saved, forked and handed over."""
 
+import json
+
 import pytest
 
-from tests.e2e.driving import reach
+from tests.e2e.driving import press, reach
 from tests.rig.real import CLIS, isolated, mock_model
 from tests.support.session import using
 
@@ -39,3 +41,29 @@ def test_a_conversation_is_saved_forked_and_handed_over(root, cli):
         reach(zenith, successor, "done")
         assert model.saw("line 150", other)
         assert "Taking over" in note_of(successor)
+
+
+@pytest.mark.parametrize("cli", CLIS)
+@isolated()
+def test_a_script_may_have_read_any_note_and_a_plain_command_has_not(root, cli):
+    def run(command):
+        tool, key = ("exec_command", "cmd") if cli == "codex" else ("Bash", "command")
+        zenith.run("pane", "send", 1, f"CALL {tool} {json.dumps({key: command})}")
+        reach(zenith, 1, "blocked", "done")
+        if zenith.json("pane", "list")[0]["state"] == "blocked":
+            press(zenith, 1, "enter")
+        reach(zenith, 1, "done")
+        assert not zenith.run("pane", "save", 1).stderr
+
+    for name in ("A", "B", "C"):
+        (root / f"{name}.md").write_text("Kale.\n")
+    (root / "Secret.md").write_text("#HIDE\n")
+    (root / "show.sh").write_text("cat C*\n")
+    with mock_model(root), using(root) as zenith:
+        zenith.run("connect", "kimi", "--write")
+        zenith.run("--detached", "--profile", cli)
+        run("cat A.md")
+        (root / "B.md").write_text("#HIDE\n")
+        run("sh show.sh")
+        (root / "C.md").write_text("#HIDE\n")
+        assert "may have read C.md" in zenith.run("pane", "save", 1).stderr

@@ -8,13 +8,17 @@ Its arguments are its habits:
     runs       words the menu without a Yes
     folds      shows a long paste as one token
     completes  takes Enter after a backslash or an @name for something else
+    keeps      leaves the input on screen above its menu
     deaf       ignores Enter
     paints     hides the cursor, and leaves it below the input
+
+SIGUSR1 makes it ask.
 """
 
 import os
 import re
 import select
+import signal
 import sys
 import tty
 
@@ -25,6 +29,8 @@ def draw() -> None:
     shown = f"[Pasted text #1 +{text.count(chr(10))} lines]" if "folds" in habits and len(text) > 80 else text
     body = "1. Yes\n2. No\nwaited " + str(ticks) if "asks" in habits else "> " + shown.replace("\n", "\n  ")
     body = body.replace("1. Yes\n2.", "Run it?\n[1] Run  [2]") if "runs" in habits else body
+    if "keeps" in habits and "asks" in habits:
+        body = f"> {shown}\n{body}"
     below = f"\nfooter {ticks}\x1b[?25l" if "paints" in habits else ""
     os.write(1, f"\x1b[H\x1b[2J{body}{below}".replace("\n", "\r\n").encode())
 
@@ -34,6 +40,12 @@ def hear(what: str) -> None:
         file.write(what + "\n")
 
 
+def interrupt(*_: object) -> None:
+    habits.append("asks")
+    draw()
+
+
+signal.signal(signal.SIGUSR1, interrupt)
 tty.setraw(0)
 os.write(1, b"\x1b[?2004h" if "brackets" in habits else b"")
 while True:

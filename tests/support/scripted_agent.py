@@ -45,6 +45,7 @@ def install(name: str = "scripted", **keys: object) -> Path:
             "transcripts": "~/.scripted/{conversation}.jsonl",
             "answer": {"where": {"role": "agent"}, "text": "text"},
             "prompt": {"where": {"role": "user"}, "text": "text"},
+            "command": {"where": {"role": "shell"}, "text": "text"},
         },
     }
     path = paths.user_profiles_dir() / f"{name}.toml"
@@ -81,6 +82,8 @@ class Agent:
             report("working")
             answer, state = self.obey(prompt)
             self.record("user", prompt)
+            if prompt.startswith("RUN "):
+                self.record("shell", prompt.removeprefix("RUN "))
             self.record("agent", answer)
             show(f"{answer}\n")
             report(state)

@@ -123,10 +123,11 @@ class ConversationRecipe(Recipe, frozen=True, kw_only=True):
     """For a CLI that cannot: arguments with which it makes the copy, prints its id and exits."""
     transcripts: str = ""
     reader: ReaderName | None = None
-    """Other formats are described by the three keys below."""
+    """Other formats are described by the keys below."""
     prompt: Match | None = None
     answer: Match | None = None
     end: Match | None = None
+    command: Match | None = None
 
     def __post_init__(self) -> None:
         if self.title and _compiled(self.title).groups != 1:

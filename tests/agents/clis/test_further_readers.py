@@ -97,26 +97,13 @@ def test_it_is_found_and_read_on_as_it_grows(home, add_turn):
     assert [(turn.prompt, turn.answer, turn.read, turn.ended) for turn in past.turns] == [
         (f"question {number}", f"answer {number}", ["Garden.md"], True) for number in (1, 2, 3)
     ]
+    assert not past.turn.has_unknown_reads
     assert (past.turns[0].time, "Sow thinly." in past.turn.shown) == (SECONDS, True)
     assert [is_resumable(recipe, bare_env(), each) for each in (ID, f"{ID[:-1]}f", "*")] == [
         True,
         False,
         False,
     ]
-
-
-def test_a_turn_has_seen_what_its_subagents_saw(home):
-    gemini(home, 1)
-    append(home / f".gemini/tmp/vault/chats/{ID}/child.jsonl", {"args": "Beds.md"})
-    opencode(home, 1)
-    part = json.dumps({"type": "tool", "state": {"input": {"filePath": "Beds.md"}}})
-    with closing(sqlite3.connect(home / ".local/share/opencode/opencode.db")) as db, db:
-        db.execute("INSERT INTO session VALUES ('child', 1, '/vault', '', ?, 0, 0, 0, 0)", (ID,))
-        db.execute("INSERT INTO message VALUES ('m', 'child', ?, 0, '{}')", (SECONDS * 1000 + 1,))
-        db.execute("INSERT INTO part VALUES (0, 'm', 'child', 0, ?)", (part,))
-    for name in ("gemini", "opencode"):
-        reader = reader_for(Profiles().get(name).conversation, bare_env())
-        assert "Beds.md" in reader.whole(reader.find(ID), keeps_shown=True).turn.shown
 
 
 def test_a_gemini_session_without_a_prompt_and_a_damaged_database_are_passed_over(home):

@@ -139,6 +139,7 @@ async def test_what_may_have_seen_private_notes_stays_from_guarded_agents(home, 
         ]
         assert [name for name in ours if COMMANDS[name].guarded] == []
 
+        guarded = await workspace.panes.open("scripted")  # one that has run no program
         assert "kohlrabi" in await ask(guarded, 'CALL search_vault {"query": "grow"}')
         await conversations.of_pane(guarded)
         write(root, {"Other.md": "#HIDE\n"})
@@ -175,6 +176,32 @@ async def test_saved_notes_follow_a_note_that_becomes_private(root):
     write(root, {"Beds/South.md": "#HIDE Kale.\n"})
     async with running_host(root):
         await eventually(lambda: "HIDE" in (root / unrelated.path).read_text("utf-8"))
+
+
+@needs_namespaces
+async def test_a_script_may_have_read_any_note_that_was_in_its_reach(root):
+    scripted_agent.install()
+    write(root, {"Plan.md": f"{CANARY}\n", "Secret.md": "#HIDE\n", "show.sh": "cat P*\n"})
+    async with running_host(root) as host:
+        workspace, conversations = host.workspace, host.workspace.conversations
+        pane = await workspace.panes.open("scripted")
+        assert CANARY in await ask(pane, "RUN sh show.sh")
+        await conversations.of_pane(pane)
+        write(root, {"Later.md": "#HIDE\n"})
+        path, private = await saved(workspace, pane)
+        assert private == ""
+
+        (root / "Plan.md").rename(root / "Renamed.md")
+        write(root, {"Renamed.md": f"#HIDE {CANARY}\n"})
+        with pytest.raises(ZenithError, match="a program that it ran may have read Plan"):
+            await conversations.handover.to_new_pane(pane, "scripted", pane.env)
+        await eventually(lambda: "HIDE" in (root / path).read_text("utf-8") and pane.knows_private)
+        (root / "Renamed.md").unlink()
+        assert (await saved(workspace, pane, last=True)).why_private
+
+        later = await workspace.panes.open("scripted")
+        await ask(later, "RUN sh show.sh")
+        assert (await saved(workspace, later)).why_private == ""
 
 
 async def test_an_answer_is_sent_unsubmitted_and_odd_text_is_saved(root):

@@ -7,7 +7,7 @@ from zenith_tui.agents.conversations.past import PastTurn
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.config import Settings
 from zenith_tui.vault.privacy import PrivacyPolicy
-from zenith_tui.workspace.conversations.seen_notes import first_private, notes_seen
+from zenith_tui.workspace.conversations.seen_notes import first_private, may_have_seen_any, notes_seen
 
 
 @pytest.mark.parametrize(
@@ -29,26 +29,41 @@ def test_notes_are_found_however_a_turn_names_them(root, turn, seen):
 
 
 @pytest.mark.parametrize(
-    ("command", "seen"),
+    "command",
     [
-        ("cat *.md", ["Top.md"]),
-        ('{"cmd":"head -5 \\"My beds\\"/*.md"}', ["My beds/North.md"]),
-        ('{"cmd":"cat T*"}', ["Top.md"]),
-        ('{"cmd":"cat T*","workdir":"/a b"}', ["Top.md"]),
-        ("cd My\\ beds; for f in *; do cat $f; done", ["My beds/North.md", "Top.md"]),
-        ("find 'My beds' -name '*.md' -exec cat {} +", ["My beds/North.md"]),
-        ("find . -print0 | xargs -0 cat", ["My beds/North.md", "Top.md"]),
-        ("grep -rh kale", ["My beds/North.md", "Top.md"]),
-        ("rg kale --no-filename 'My beds'", ["My beds/North.md"]),
-        ("rg -g '*.md' kale; grep -r --include=*.md kale .; cat /*/* ../*", []),
-        ("* a list, in **bold**", []),
-        ("cat a\0/*; cd ~\0; find \0 -exec cat", ["My beds/North.md", "Top.md"]),
+        "cat *.md",
+        'head -5 "My beds"/*.md',
+        "cd My\\ beds; cat North.md",
+        "for f in a b; do cat $f; done",
+        'cat "$(ls | head -1)"',
+        "find 'My beds' -name '*.md' -exec cat {} +",
+        "find . -print0 | xargs -0 cat",
+        "grep -rh kale",
+        "rg kale --no-filename 'My beds'",
+        "rg kale | cut -d: -f2",
+        "ls\npython3 summarize.py",
+        "sed -n 1p -f script Top.md",
+        "./cat",
+        "cat 'a\0",
     ],
 )
-def test_a_command_may_read_notes_that_it_does_not_name(root, command, seen):
-    write(root, {"Top.md": "kale", "My beds/North.md": "kale", "Secret.md": "#HIDE", "a.py": ""})
+def test_a_command_may_read_notes_that_it_does_not_name(command):
+    assert may_have_seen_any(PastTurn("", commands=["ls", command]))
+
+
+@pytest.mark.parametrize(
+    ("command", "seen"),
+    [
+        ("cat My\\ beds/North.md Secret.md 2>&1 | head -3", ["My beds/North.md"]),
+        ("sed -n '1,200p' yield.csv && echo 'a; $b'", ["yield.csv"]),
+        ("rg -n -g '*.md' kale; find . -name \"*.md\"", []),
+    ],
+)
+def test_a_plain_one_reads_only_those_that_it_names(root, command, seen):
+    write(root, {"yield.csv": "kale", "My beds/North.md": "kale", "Secret.md": "#HIDE"})
     private = PrivatePaths(files=frozenset({str(root / "Secret.md")}))
-    assert sorted(notes_seen(root, str(root), PastTurn("", shown=[command]), private)) == seen
+    turn = PastTurn("", commands=[command])
+    assert (may_have_seen_any(turn), list(notes_seen(root, str(root), turn, private))) == (False, seen)
 
 
 def test_a_note_is_followed_and_one_that_is_lost_counts_as_private(root):

@@ -1,4 +1,6 @@
 import asyncio
+import os
+import signal
 import sys
 from pathlib import Path
 
@@ -93,6 +95,20 @@ async def test_nor_one_that_is_asked_a_line_at_a_time(workspace, script, shows, 
     assert pane.running
 
 
+@pytest.mark.parametrize("habits", ["brackets", "brackets paints keeps"])
+async def test_nor_one_that_comes_after_the_text_has_shown(workspace, root, monkeypatch, habits):
+    async def while_it_computes(_):
+        os.kill(pane.pid, signal.SIGUSR1)
+        await see(pane, "1. Yes")
+
+    monkeypatch.setattr(submission.Submission, "_until_quiet", while_it_computes)
+    monkeypatch.setattr(submission, "REDRAW_PATIENCE", 0.05)
+    pane = await asking(workspace, habits)
+    with pytest.raises(ZenithError, match="may be asking a question"):
+        await send_prompt(pane, "summarize the notes")
+    assert heard(root) == ""
+
+
 async def test_prose_that_looks_like_a_question_refuses_nothing(workspace):
     script = "echo 'Is it y/n?'; echo 1. Yes; echo 2. No; printf 'You: '; read a; echo got $a; read a"
     pane = await run(workspace, "sh", "-c", script, shows="You:")
@@ -115,7 +131,7 @@ async def test_a_command_in_a_shell_takes_only_a_bare_answer_to_its_question(wor
     [
         ("", ["1", "日本 " * 40 + "wraps"]),
         ("brackets folds completes", [LONG, "ends in \\", "read @Home.md", "?"]),
-        ("brackets paints folds", ["y", LONG]),
+        ("brackets paints folds", ["y", "Yes, answer y/n", LONG]),
     ],
 )
 async def test_a_prompt_is_submitted_once_it_shows(workspace, root, habits, texts):

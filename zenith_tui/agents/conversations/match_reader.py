@@ -19,6 +19,10 @@ class MatchReader(TranscriptReader):
             for text in texts_at(record, recipe.answer.text):
                 past.answered(text)
         past.show(record)
+        if recipe.command is None:
+            past.ran_unknown()
+        elif matches(recipe.command, record):
+            past.ran(" ".join(texts_at(record, recipe.command.text)))
         if recipe.end is None or matches(recipe.end, record):
             past.end_turn()
 

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -22,6 +22,16 @@ _WRITING_TOOLS = frozenset(
 )
 
 
+class OwnTools(NamedTuple):
+    """A CLI's tools. Any other, such as a subagent or another server's, may read notes unseen."""
+
+    reading: tuple[str, ...] = ()
+    writing: tuple[str, ...] = ()
+    shells: tuple[str, ...] = ()
+    plain: tuple[str, ...] = ()
+    """They show no file's text, or only beside its name."""
+
+
 class PastTurn(Struct, omit_defaults=True):
     """A file is named by its absolute path, or else as it was given to a vault tool."""
 
@@ -34,6 +44,10 @@ class PastTurn(Struct, omit_defaults=True):
     ended: bool = False
     shown: list[str] = []
     """Tools' arguments and results, and what came with the prompt. See `keeps_shown`."""
+    commands: list[str] = []
+    """Those that a shell ran in the conversation's folder. Likewise."""
+    has_unknown_reads: bool = False
+    """Something ran that may have read any note, without its name appearing."""
 
     @property
     def answer(self) -> str:
@@ -104,6 +118,10 @@ class PastConversation(Struct, omit_defaults=True):
         self.turns.append(PastTurn(text := _without_chat_context(text).strip(), time))
         self.time = time or self.time
         self.pending.clear()
+        if text.startswith("!"):
+            self.ran(text[1:])
+        elif not text or text.startswith("/"):  # a subagent's report, or a command with snippets of shell
+            self.ran_unknown()
         if not self.opening or self.opening.startswith("/"):
             self.opening = text.partition("\n")[0][:TITLE_LENGTH] or self.opening
 
@@ -128,17 +146,33 @@ class PastConversation(Struct, omit_defaults=True):
         if self.keeps_shown and self.turns:
             self.turn.shown.extend(strings_in(value))
 
-    def called(self, call: str, tool: str, arguments: object, own_tools: Mapping[str, bool]) -> None:
-        """`own_tools` names the CLI's file tools, each with whether it writes."""
+    def ran(self, command: str) -> None:
+        if self.keeps_shown and self.turns:
+            self.turn.commands.append(command)
+
+    def ran_unknown(self) -> None:
+        if self.turns:
+            self.turn.has_unknown_reads = True
+
+    def called(self, call: str, tool: str, arguments: object, own: OwnTools) -> None:
         self.show(arguments)
-        if not isinstance(arguments, dict):
-            return
+        given = arguments if isinstance(arguments, dict) else {}
         if vault_tool := _VAULT_TOOL.fullmatch(tool):
-            self.pending[call] = _touched_by(vault_tool[1], arguments)
-        elif tool in own_tools:
-            named = _named(arguments, "file_path", "filePath", "notebook_path", "path")
+            self.pending[call] = _touched_by(vault_tool[1], given)
+        elif tool in own.reading or tool in own.writing:
+            named = _named(given, "file_path", "filePath", "notebook_path", "path")
             files = [self.absolute(file) for file in named]
-            self.pending[call] = PendingCall([], files) if own_tools[tool] else PendingCall(files, [])
+            self.pending[call] = PendingCall([], files) if tool in own.writing else PendingCall(files, [])
+        elif tool in own.shells and isinstance(command := given.get("command") or given.get("cmd"), str):
+            self.ran(command)
+            self.worked_in(*_named(given, "workdir", "dir_path", "cwd"))
+        elif tool not in own.plain:
+            self.ran_unknown()
+
+    def worked_in(self, *folders: str) -> None:
+        """In any but its own, a relative name is not known to be a note's."""
+        if any(self.absolute(folder) != self.absolute("") for folder in folders):
+            self.ran_unknown()
 
     def returned(self, call: str, *, failed: bool) -> None:
         if (touched := self.pending.pop(call, None)) and not failed:

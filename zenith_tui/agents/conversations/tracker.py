@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import re
 import time
+from collections.abc import Set
+from weakref import WeakSet
 
 import msgspec
 
@@ -18,6 +20,8 @@ RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 """A CLI reports a state a moment before its files show it."""
 TIMESTAMP_SLACK = 0.02
 SAME_MOMENT = 1.0
+
+_trackers: "WeakSet[Conversation]" = WeakSet()
 
 
 class Conversation:
@@ -38,12 +42,13 @@ class Conversation:
         self._current = launch.conversation
         self._state = ""
         self._turn_started = self._turn_ended = self._turn_ended_before = 0.0
-        self._turn_is_done = False
+        self._turn_is_done = self._is_in_doubt = False
         self._looking: asyncio.Task[object] | None = None
         self._past = PastConversation("")
         self._last_turn = PastTurn("")
         self._written = 0.0
         self._reading = asyncio.Lock()
+        _trackers.add(self)
 
     def state_changed(self, state: str) -> None:
         if state == "working" and self._state != "blocked":
@@ -115,7 +120,8 @@ class Conversation:
 
     async def _refresh(self) -> None:
         async with self._reading:
-            found = await asyncio.to_thread(self._find)
+            taken = {each._current for each in _trackers if each is not self and each._state != "exited"}
+            found = await asyncio.to_thread(self._find, taken)
             if found != self._past.id:
                 self._past, self._last_turn = PastConversation(found or ""), PastTurn("")
             turns = await asyncio.to_thread(self._read_on) if found else {}
@@ -127,7 +133,7 @@ class Conversation:
             if before != (self.id, self.title, self.tokens):
                 self.changed.emit()
 
-    def _find(self) -> str | None:
+    def _find(self, taken: Set[str | None]) -> str | None:
         if not (recipe := self._recipe):
             return None
         if self._titled:
@@ -135,7 +141,11 @@ class Conversation:
         elif recipe.marker:
             self._current = transcripts.conversation_of(recipe, self._env, self._pid) or self._current
         elif self._turn_is_done and recipe.reader:
-            self._current = self._prompted_instead() or self._current
+            prompted = [each for each in self._prompted_instead() if each not in taken]
+            self._is_in_doubt = len(prompted) > 1
+            self._current = prompted[0] if len(prompted) == 1 else self._current
+        if self._is_in_doubt:  # no answer is better than that of the conversation which it has left
+            return None
         if self._current is None or self._current == self.id:
             return self._current
         return self._current if is_resumable(recipe, self._env, self._current) else None
@@ -155,20 +165,20 @@ class Conversation:
                 return self.id
         return stored.id
 
-    def _prompted_instead(self) -> str | None:
-        """With no sign of a switch: if a whole turn passed ours by, the one that was prompted just then."""
+    def _prompted_instead(self) -> list[str]:
+        """With no sign of a switch: if a whole turn passed ours by, those that were prompted just then."""
         reader, began, found = reader_for(self._recipe, self._env), self._turn_started, []
         earliest = max(began - SAME_MOMENT, self._turn_ended_before)
         if not reader or self._last_turn.time > earliest:
-            return None
+            return []
         for stored in reader.stored():
             with contextlib.suppress(OSError):
                 if reader.written(stored) > earliest and (past := reader.whole(stored)).turn.time > earliest:
                     if stored.id == self._current:
-                        return None
+                        return []
                     if past.cwd == self._cwd and past.turn.time < began + SAME_MOMENT:
                         found.append(stored.id)
-        return found[0] if len(found) == 1 else None
+        return found
 
     def _read_on(self) -> dict[int, PastTurn]:
         past, reader = self._past, reader_for(self._recipe, self._env)
@@ -183,5 +193,5 @@ class Conversation:
         turns = dict(enumerate(past.turns, past.dropped))
         past.drop_all_but_last()
         if past.turns:  # a copy, as the next read runs in a thread
-            past.turns = [msgspec.structs.replace(past.turn, said=[*past.turn.said], shown=[])]
+            past.turns = [msgspec.structs.replace(past.turn, said=[*past.turn.said], shown=[], commands=[])]
         return turns

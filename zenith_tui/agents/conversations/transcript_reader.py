@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -65,7 +65,7 @@ class TranscriptReader:
             if past.offset and _check(file, past.offset) != past.check:
                 past.start_over()
             self.describe(stored, past)
-            start = file.seek(past.offset)
+            file.seek(past.offset)
             while not (to_cwd and past.cwd) and (line := file.readline(LONGEST_RECORD)):
                 understood = self.take_line(line, past)
                 if not (understood or line.endswith(b"\n") or len(line) == LONGEST_RECORD):
@@ -73,19 +73,6 @@ class TranscriptReader:
                 past.offset += len(line)
             past.check, past.cwd = _check(file, past.offset), on_share(past.cwd)
             past.time = past.time if past.turns and past.turn.time else os.fstat(file.fileno()).st_mtime
-        if past.keeps_shown and past.turns and past.offset > start:
-            self._show_subagents(stored, past)
-
-    def _show_subagents(self, stored: StoredConversation, past: PastConversation) -> None:
-        """What a subagent saw may be in its report, with no name beside it."""
-        for path in self.subagent_files(Path(stored.path)):
-            with contextlib.suppress(OSError), path.open("rb") as file:
-                for line in file if path.stat().st_mtime >= past.turn.time else ():
-                    with contextlib.suppress(*NOT_UNDERSTOOD):
-                        past.show(msgspec.json.decode(repaired(line)))
-
-    def subagent_files(self, transcript: Path) -> Iterable[Path]:
-        return ()
 
     def take_line(self, line: bytes, past: PastConversation) -> bool:
         try:

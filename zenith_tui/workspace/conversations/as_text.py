@@ -12,7 +12,6 @@ PREVIEW_CHARACTERS = 12_000
 PREVIEW_LEAD = 400
 MOST_FILES = 40
 HANDOFF_OPENING = "Taking over from "
-_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})(.*)", re.MULTILINE)
 
 
 class PastMessage(NamedTuple):
@@ -40,21 +39,16 @@ def markdown(messages: Iterable[PastMessage], agent: str) -> str:
         if message.is_prompt or speaker != agent:
             speaker = "You" if message.is_prompt else agent
             blocks.append(f"## {speaker}")
-        text = cleaned(message.text)
+        text = for_note(message.text)
         quoted = (f"> {line}".rstrip() for line in text.split("\n"))
-        blocks.append("\n".join(quoted) if message.is_prompt else with_fences_closed(text))
+        blocks.append("\n".join(quoted) if message.is_prompt else text)
     return "\n\n".join(blocks) + "\n"
 
 
-def with_fences_closed(text: str) -> str:
-    """An answer that was cut off in a code block would turn all that follows into code."""
-    opened = ""
-    for marks, rest in _FENCE.findall(text):
-        if not opened and marks[0] not in rest:
-            opened = marks
-        elif opened and marks.startswith(opened) and not rest.strip():
-            opened = ""
-    return f"{text}\n{opened}" if opened else text
+def for_note(text: str) -> str:
+    from zenith_tui.workspace.conversations.open_markup import self_contained  # brings in the parser
+
+    return self_contained(cleaned(text))
 
 
 def plain_text(turns: Iterable[PastTurn]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
@@ -56,7 +56,7 @@ def add_chat_turn(past: PastConversation, turn: Turn) -> None:
     past.show(turn.sent_with)
     for card in turn.parts:
         if isinstance(card, Card):
-            past.called(card.id, f"zenith_{card.tool}", {"path": card.subject}, {})
+            past.called(card.id, f"zenith_{card.tool}", {"path": card.subject}, OwnTools())
             past.returned(card.id, failed=card.state != "done")
             past.show([card.arguments, card.result])
     for text in turn.said:

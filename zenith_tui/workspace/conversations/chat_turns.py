@@ -95,6 +95,8 @@ class ChatTurns:
         before = [await provenance.notes_of(own), await provenance.notes_of(copy)]
         if were_private is None or None in before:
             return
+        if not new and self._config.settings.chat_bash:  # only the CLI's copy tells what that ran
+            turn.has_unknown_reads = True
         notes = {path: file for each in before if each for path, file in each.items()}
         notes = await provenance.vouch(turn_key(own.id, 0, turn), turn, vault, were_private, notes)
         for number, each in new.items():

@@ -4,8 +4,9 @@ Its calls block, and any thread may make them.
 It is not in WAL mode, where even a read needs room on the disk.
 """
 
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -16,11 +17,15 @@ from zenith_tui import paths
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.disk import FileId
 
-FORMAT = 1
+FORMAT = 2
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS conversations (id TEXT PRIMARY KEY, facts BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS guarded_turns (key TEXT PRIMARY KEY, facts BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS saved_in_public (id TEXT PRIMARY KEY, facts BLOB) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS in_reach (path BLOB, file BLOB, since INTEGER, until INTEGER, was_private INTEGER);
+CREATE INDEX IF NOT EXISTS in_reach_by_path ON in_reach (path);
+CREATE INDEX IF NOT EXISTS in_reach_by_file ON in_reach (file);
+CREATE INDEX IF NOT EXISTS once_private ON in_reach (since) WHERE was_private;
 PRAGMA user_version = {FORMAT};
 """
 
@@ -115,6 +120,47 @@ class ConversationLog:
         with self._open() as db:
             db.execute("DELETE FROM saved_in_public WHERE id = ?", (conversation,))
 
+    def add_listing(self, files: Set[tuple[str, FileId]]) -> int:
+        """Of all the files that a program could read. Gives its number. Only what differs is stored."""
+        rows = set(map(_row, files))
+        with self._open() as db:
+            db.execute("BEGIN IMMEDIATE")
+            before = set(db.execute("SELECT path, file FROM in_reach WHERE until IS NULL"))
+            (latest,) = db.execute("SELECT max(coalesce(until, since)) FROM in_reach").fetchone()
+            number: int = (latest or 0) + (rows != before)
+            db.executemany(
+                "UPDATE in_reach SET until = ? WHERE path = ? AND file = ? AND until IS NULL",
+                ((number, *row) for row in before - rows),
+            )
+            db.executemany(
+                "INSERT INTO in_reach VALUES (?, ?, ?, NULL, FALSE)",
+                ((*row, number) for row in rows - before),
+            )
+        return number
+
+    def has_listings(self) -> bool:
+        if not self._file.exists():
+            return False
+        with self._open() as db:
+            return bool(db.execute("SELECT 1 FROM in_reach").fetchone())
+
+    def mark_private(self, files: Iterable[tuple[str, FileId]]) -> None:
+        """In every listing, by either: a file may be moved, and an editor may replace it."""
+        with self._open() as db:
+            db.executemany(
+                "UPDATE in_reach SET was_private = TRUE WHERE (path = ? OR file = ?) AND NOT was_private",
+                map(_row, files),
+            )
+
+    def marked_in(self, listing: int) -> list[tuple[str, FileId]]:
+        with self._open() as db:
+            rows = db.execute(
+                "SELECT path, file FROM in_reach WHERE was_private AND since <= :listing "
+                "AND (until IS NULL OR until > :listing)",
+                {"listing": listing},
+            ).fetchall()
+        return [(os.fsdecode(path), msgspec.json.decode(file, type=FileId)) for path, file in rows]
+
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         file = self._file
@@ -130,6 +176,12 @@ class ConversationLog:
         except sqlite3.Error as error:
             way_out = "Make room on its disk, or if it is damaged, move it away."
             raise ZenithError(f"{file} cannot be used ({error}). {way_out}") from error
+
+
+def _row(listed: tuple[str, FileId]) -> tuple[bytes, bytes]:
+    """As bytes, since a name may not be UTF-8, and an inode number may not fit SQLite's integers."""
+    path, file = listed
+    return os.fsencode(path), msgspec.json.encode(file)
 
 
 def _facts(db: sqlite3.Connection, conversation: str) -> ConversationFacts:

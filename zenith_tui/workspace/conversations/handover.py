@@ -82,7 +82,7 @@ class Handover:
         if not (buffer := open_note.buffer):
             raise ZenithError("No note is open. Open one first, or save the answer as a new note.")
         found = await self._read_pane(pane)
-        answer = as_text.with_fences_closed(as_text.cleaned(answer_of(found)))
+        answer = await asyncio.to_thread(as_text.for_note, answer_of(found))
         if (why := await self._provenance.why_private(found.past)) and not await open_note.is_private(buffer):
             await self._ask(why, f"Every agent can read {buffer.path}.", "Put it there")
         if buffer is not open_note.buffer:

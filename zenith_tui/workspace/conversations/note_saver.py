@@ -74,7 +74,7 @@ class NoteSaver:
     ) -> SavedNote:
         if not (turn := found.past.turn).said:
             raise ZenithError(f"{found.agent} gave no answer in its last turn.")
-        body = as_text.with_fences_closed(as_text.cleaned(turn.answer))
+        body = await asyncio.to_thread(as_text.for_note, turn.answer)
         async with self._saving:
             path = self._located(to) if to else await self._free_name(found, why_private, " (answer)")
             if await self._vault.as_user().read(path) is not None:
@@ -224,7 +224,7 @@ def _messages_in(text: str, conversation: str, facts: ConversationFacts, path: s
 
 
 def _heading(found: FoundConversation, time: float) -> str:
-    past, text = found.past, f"# {as_text.cleaned(found.past.title) or found.agent}\n"
+    past, text = found.past, as_text.for_note(f"# {found.past.title or found.agent}") + "\n"
     day, project = _day(time or past.time), Path(past.cwd).name
     for name, value in {
         "agent": found.agent,

@@ -3,6 +3,9 @@
 It is public only if every turn of it was seen to be made under guard, and no note that those turns saw
 is private now. So a turn that is missed, for whatever reason, makes it private. A turn is known by its
 time and prompt, and so keeps its record in a fork.
+
+A turn that ran an unknown program may have seen any file in its reach. Those are listed once for all turns,
+and the listing stands among the turn's notes, under a name that no note can have.
 """
 
 import asyncio
@@ -18,9 +21,20 @@ from zenith_tui.config import Config
 from zenith_tui.vault.disk import FileId
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog, GuardedTurn
-from zenith_tui.workspace.conversations.seen_notes import SeenNote, first_private, notes_seen, surely_private
+from zenith_tui.workspace.conversations.seen_notes import (
+    LOST,
+    SeenNote,
+    files_in_reach,
+    first_private,
+    may_have_seen_any,
+    notes_seen,
+    private_files,
+    surely_private,
+)
 from zenith_tui.workspace.protection.protection import Protection
 
+LISTING = "/"
+MAY_HAVE_READ = "a program that it ran may have read"
 UNGUARDED = "part of it ran unguarded, or outside zenith-tui"
 
 
@@ -37,10 +51,21 @@ class Provenance:
         """A host without panes has had no other reason to."""
         self._protection.guard.begin()
 
-    async def private_among(self, notes: Iterable[SeenNote]) -> set[SeenNote]:
+    async def private_among(self, notes: Iterable[SeenNote]) -> dict[SeenNote, str]:
+        """Each with the reason to give."""
         if not (private := self.private_now) or self._protection.guard.why_unknown:
-            return set()
-        return await asyncio.to_thread(surely_private, self._config.vault, private, set(notes))
+            return {}
+
+        def judge(notes: set[SeenNote]) -> dict[SeenNote, str]:
+            behind = self._files_behind(notes, private)
+            found = surely_private(self._config.vault, private, {f for each in behind.values() for f in each})
+            return {
+                note: f"{_saw(note)} {min(among)[0]}, which is now private"
+                for note, files in behind.items()
+                if (among := found.intersection(files))
+            }
+
+        return await asyncio.to_thread(judge, set(notes))
 
     def is_guarded(self, profile: Profile) -> bool:
         """Whether the user means it to be kept from private notes."""
@@ -54,6 +79,9 @@ class Provenance:
 
         def record() -> dict[str, FileId]:
             notes = notes_seen(self._config.vault, str(cwd), turn, were_private) | dict(more)
+            if may_have_seen_any(turn):
+                in_reach = files_in_reach(self._config.vault, were_private, self.private_now)
+                notes[f"{LISTING}{self._log.add_listing(in_reach)}"] = LOST
             for earlier in self._log.guarded([key]).values():
                 notes |= earlier.notes
             self._log.set_guarded(key, GuardedTurn(len(turn.said), notes))
@@ -86,9 +114,37 @@ class Provenance:
         """Empty if it is public."""
         if past.is_partial or (records := await self.records(past.id, dict(enumerate(past.turns)))) is None:
             return UNGUARDED
-        notes = (note for each in records for note in each.notes.items())
-        path = await asyncio.to_thread(first_private, PrivacyPolicy.of(self._config), notes)
-        return f"it saw {path}, which is now private or gone" if path else ""
+        notes = {note for each in records for note in each.notes.items()}
+        guard, named = self._protection.guard, {note for note in notes if not _is_listing(note)}
+        private = self.private_now if notes == named else await guard.current()
+        if notes != named and guard.why_unknown:
+            return "it ran a program, and it is unknown which notes are private"
+
+        def judge() -> str:
+            policy, behind = PrivacyPolicy.of(self._config), self._files_behind(notes - named, private)
+            if path := first_private(policy, named):
+                return f"it saw {path}, which is now private or gone"
+            path = first_private(policy, (file for files in behind.values() for file in files))
+            return f"{MAY_HAVE_READ} {path}, which is now private or gone" if path else ""
+
+        return await asyncio.to_thread(judge)
+
+    def _files_behind(self, notes: set[SeenNote], private: PrivatePaths) -> dict[SeenNote, list[SeenNote]]:
+        """For a note, itself. For a listing, those of its files that have ever been found private."""
+        if private and self._log.has_listings():
+            self._log.mark_private(private_files(self._config.vault, private))
+        return {
+            note: self._log.marked_in(int(note[0].removeprefix(LISTING))) if _is_listing(note) else [note]
+            for note in notes
+        }
+
+
+def _is_listing(note: SeenNote) -> bool:
+    return note[0].startswith(LISTING)
+
+
+def _saw(note: SeenNote) -> str:
+    return MAY_HAVE_READ if _is_listing(note) else "it saw"
 
 
 def turn_key(conversation: str, number: int, turn: PastTurn) -> str:

@@ -43,8 +43,8 @@ class Retagger:
             seen = {note for saved in records.values() for note in saved.seen.items()}
             private = await self._provenance.private_among(seen)
             for conversation, saved in records.items():
-                if found := private.intersection(saved.seen.items()):
-                    await self._retag(conversation, saved, f"it saw {min(found)[0]}, which is now private")
+                if found := private.keys() & saved.seen.items():
+                    await self._retag(conversation, saved, private[max(found)])
 
     async def _retag(self, conversation: str, saved: SavedInPublic, why: str) -> None:
         """One that fails keeps its record, and so is tried again."""

@@ -15,7 +15,7 @@ from zenith_tui.vault.kinds import NOTE_EXTENSIONS
 from zenith_tui.vault.links import Resolver, parse_link
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_share_or_device
-from zenith_tui.workspace.conversations.shell_reads import files_read_unnamed
+from zenith_tui.workspace.conversations.shell_reads import plain_words
 
 SeenNote = tuple[str, FileId]
 LOST = FileId(0, 0)
@@ -26,8 +26,8 @@ _NAME_START = re.compile(r"""(?<![^\s"'`(\[<=:@,])\S""")
 
 def notes_seen(root: Path, cwd: str, turn: PastTurn, were_private: PrivatePaths) -> dict[str, FileId]:
     """A name among a tool's results counts, as a search shows text beside it; not if it was refused."""
-    unnamed = filter(_NAME_END.search, files_read_unnamed(str(root), cwd or str(root), turn.shown))
-    named = {path for name in {*_names_in(turn.shown), *unnamed} for path in _files_named(root, cwd, name)}
+    words = {word for command in turn.commands for word in plain_words(command) or ()}
+    named = {path for name in {*_names_in(turn.shown), *words} for path in _files_named(root, cwd, name)}
     seen = {path for path in named if not _is_among(str(root / path), were_private)}
     read, changed = (
         {vault_path(root, name) or "" for name in names} - {""} for names in (turn.read, turn.changed)
@@ -43,6 +43,20 @@ def notes_seen(root: Path, cwd: str, turn: PastTurn, were_private: PrivatePaths)
         resolver = Resolver(disk.walk(root))
         seen.update(resolver.resolve(path) or path for path in lost)
     return {path: disk.identity(root, path) or LOST for path in seen}
+
+
+def may_have_seen_any(turn: PastTurn) -> bool:
+    return turn.has_unknown_reads or any(plain_words(command) is None for command in turn.commands)
+
+
+def files_in_reach(root: Path, were_private: PrivatePaths, private: PrivatePaths) -> set[SeenNote]:
+    """All but those that were private both as a turn began and now."""
+    hidden = _paths_among(root, were_private) & _paths_among(root, private)
+    return _identified(root, set(disk.walk(root)) - hidden)
+
+
+def private_files(root: Path, private: PrivatePaths) -> set[SeenNote]:
+    return _identified(root, _paths_among(root, _sure(private)))
 
 
 def vault_path(root: Path, name: str) -> str | None:
@@ -61,13 +75,31 @@ def first_private(policy: PrivacyPolicy, notes: Iterable[SeenNote]) -> str | Non
 
 def surely_private(root: Path, private: PrivatePaths, notes: Iterable[SeenNote]) -> set[SeenNote]:
     """Not those that are gone, or unreadable for a while."""
-    sure = PrivatePaths(files=private.files - private.unknown, folders=private.folders - private.unknown)
+    sure = _sure(private)
     followed = _followed(root, notes)
     return {note for note, now in followed if any(_is_among(str(root / path), sure) for path in now)}
 
 
 def paths_of(root: Path, files: Iterable[FileId]) -> list[str]:
     return [path for _, now in _followed(root, (("", file) for file in files)) for path in now]
+
+
+def _sure(private: PrivatePaths) -> PrivatePaths:
+    return PrivatePaths(files=private.files - private.unknown, folders=private.folders - private.unknown)
+
+
+def _paths_among(root: Path, private: PrivatePaths) -> set[str]:
+    def in_vault(places: Iterable[str]) -> list[str]:
+        return [
+            "/".join(each.relative_to(root).parts) for each in map(Path, places) if each.is_relative_to(root)
+        ]
+
+    below = (path for folder in in_vault(private.folders) for path in disk.walk(root, folder))
+    return {*in_vault(private.files), *below}
+
+
+def _identified(root: Path, paths: Iterable[str]) -> set[SeenNote]:
+    return {(path, file) for path in paths if (file := disk.identity(root, path))}
 
 
 def _followed(root: Path, notes: Iterable[SeenNote]) -> Iterator[tuple[SeenNote, list[str]]]:

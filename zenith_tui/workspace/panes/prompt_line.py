@@ -34,7 +34,7 @@ class PromptLine:
         self._submitted = ""
         self.inputs = 0
         """How many keys and pastes the user has given."""
-        self.left: SentText | None = None
+        self._left: SentText | None = None
         """A prompt that was pasted, and not submitted."""
 
     def follow(self, event: Key | Paste, terminal: Terminal) -> bool:
@@ -64,12 +64,15 @@ class PromptLine:
         return False
 
     def submitted(self, text: str) -> None:
-        self._typed, self._edited, self.left = "", False, None
+        self._typed, self._edited, self._left = "", False, None
         self._submitted = text.rstrip().rpartition("\n")[2][-RECOGNISED:]
+
+    def leave(self, text: SentText) -> None:
+        self._left = text
 
     def holds_text(self, terminal: Terminal, *, is_agent: bool) -> bool:
         self._forget_answer(terminal)
-        if self.left and self.left.is_unsent():
+        if self._left and self._left.is_unsent():
             return True
         before, _, alternate = now = _look(terminal)
         if self._is_touched() and self._at_rest and alternate == self._at_rest[2]:

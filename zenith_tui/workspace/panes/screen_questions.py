@@ -10,6 +10,7 @@ from pyte.modes import DECTCEM
 from zenith_tui.terminal.terminal import Terminal
 
 MENU_ROWS = 5
+OWN_TEXT_SHOWN = 50_000
 
 _OPTION = r"\W*(\w[.)\]] +)?"
 _YES = re.compile(rf"{_OPTION}(yes|allow|approve|accept)\b", re.IGNORECASE)
@@ -33,6 +34,17 @@ def question_at_cursor(terminal: Terminal) -> str:
     has_both = any(map(_YES.match, menu)) and any(map(_NO.match, menu))
     is_below_it = has_both and any(option.match(menu[-1]) for option in (_YES, _NO, _NUMBERED))
     return "a choice" if is_below_it and re.search(r"choice|choose|select|option|filter", line, re.I) else ""
+
+
+def answers_offered(terminal: Terminal, own_text: str) -> set[str]:
+    """The rows that offer a yes, as a menu or a `y/n` does, unless those words may be our own."""
+    own = own_text[-OWN_TEXT_SHOWN:]
+    can_be_own = _YES_OR_NO.search(own)
+    return {
+        row
+        for row in terminal.text()
+        if ((yes := _YES.match(row)) and yes[2] not in own) or (not can_be_own and _YES_OR_NO.search(row))
+    }
 
 
 def may_show_menu(terminal: Terminal) -> bool:

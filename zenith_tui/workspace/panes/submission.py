@@ -15,7 +15,7 @@ from zenith_tui.terminal import modes
 from zenith_tui.terminal.encoder import encode
 from zenith_tui.terminal.inputs import Key, Paste
 from zenith_tui.workspace.panes.pane import Pane
-from zenith_tui.workspace.panes.screen_questions import may_show_menu, question_at_cursor
+from zenith_tui.workspace.panes.screen_questions import answers_offered, may_show_menu, question_at_cursor
 from zenith_tui.workspace.panes.sent_text import SentText
 
 ECHO_PATIENCE = 4.0
@@ -87,19 +87,23 @@ class Submission:
         is_bracketed = modes.BRACKETED_PASTE in terminal.modes
         if self._is_agent and is_bracketed and _UNFINISHED.search(text[-1000:]):
             text += " "
-        sent = self._watch(text)
+        sent, offered = self._watch(text), answers_offered(terminal, text)
         pane.status.redrawing()
         pane.write(encode(Paste(text), terminal) if text else b"")
         if not sent.can_show or (not is_bracketed and re.search(r"[\r\n]", text)):
             return None  # each line is run as it arrives
-        pane.prompt_line.left = sent
+        pane.prompt_line.leave(sent)
         is_known = self._reports_questions or not self._is_agent
         has_arrived = await self._until(sent.has_arrived, ECHO_PATIENCE, 0 if is_known else STEADY)
         if has_arrived and not is_known:
             await self._until_quiet()
+            # A question may have come meanwhile. Nothing is awaited between this look and Enter.
+            has_arrived = await self._until(sent.has_arrived, REDRAW_PATIENCE)
         self._check_ready(_NOT_SUBMITTED)
         if not has_arrived:
             raise self._refusal("did not show the text in its input", "Enter was not pressed.")
+        if not is_known and answers_offered(terminal, text) - offered:
+            raise self._refusal("has begun to offer a yes or a no", _NOT_SUBMITTED)
         return sent
 
     async def _until_quiet(self) -> None:
@@ -120,7 +124,7 @@ class Submission:
         pane.status.redrawing()
         pane.write(encode(Paste(PROBE), self._terminal))
         if not await self._until(probe.has_arrived, ECHO_PATIENCE):
-            pane.prompt_line.left = probe  # a slow program may yet show it
+            pane.prompt_line.leave(probe)  # a slow program may yet show it
             self._check_ready(_NOTHING_SENT)
             raise self._refusal("does not show what is typed", _NOTHING_SENT)
         pane.write(encode(Key("backspace"), self._terminal))
@@ -147,7 +151,7 @@ class Submission:
 
         if await self._until(has_left_input, TAKE_PATIENCE, STEADY, unless=has_started) or has_started():
             return
-        pane.prompt_line.left = sent
+        pane.prompt_line.leave(sent)
         pane.status.not_prompted()
         raise self._error("did not take the prompt, which may still be in its input. Look at its screen.")
 

@@ -2,17 +2,20 @@
 
 import contextlib
 import re
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import TranscriptReader, seconds, show_raw
 
-FILE_TOOLS = {"Read": False, "Edit": True, "MultiEdit": True, "Write": True, "NotebookEdit": True}
+TOOLS = OwnTools(
+    reading=("Read",),
+    writing=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+    shells=("Bash",),
+    plain=("Glob", "Grep", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch", "AskUserQuestion"),
+)
 _FILE_ATTACHMENTS = ("file", "selected_lines_in_ide", "edited_text_file", "nested_memory")
 _PASTE_MARK = re.compile(r"</?pasted_content\b[^<>\n]*>\n?")
 _TYPED_COMMAND = re.compile(r"<(command-name|command-args|bash-input)>([^<]*)")
@@ -74,9 +77,6 @@ _decode_message = msgspec.json.Decoder(_Message).decode
 
 
 class ClaudeReader(TranscriptReader):
-    def subagent_files(self, transcript: Path) -> Iterable[Path]:
-        return transcript.with_suffix("").glob("subagents/**/*.jsonl")
-
     def take(self, line: bytes, past: PastConversation) -> None:
         record = _decode_line(line)
         past.cwd = past.cwd or record.cwd
@@ -127,7 +127,8 @@ def _take_assistant(record: _Line, message: _Message, past: PastConversation) ->
         if block.type == "text":
             past.answered(block.text, seconds(record.timestamp))
         elif block.type == "tool_use":
-            past.called(block.id, block.name, block.input, FILE_TOOLS)
+            past.called(block.id, block.name, block.input, TOOLS)
+            past.worked_in(record.cwd)  # its shell stays where a `cd` left it
     with contextlib.suppress(msgspec.DecodeError):  # odd figures should not cost the words
         usage = msgspec.json.decode(message.usage, type=_Usage)
         tokens = usage.input_tokens + (usage.cache_creation_input_tokens or 0) + usage.output_tokens

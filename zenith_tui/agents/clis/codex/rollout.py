@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,16 +10,17 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from zenith_tui.agents.clis.codex import config_file
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
-    LONGEST_RECORD,
     NOT_UNDERSTOOD,
     StoredConversation,
     TranscriptReader,
     seconds,
     show_raw,
 )
+from zenith_tui.agents.headless.exchange import parsed
 
+TOOLS = OwnTools(shells=("exec_command", "shell_command"), plain=("apply_patch", "update_plan", "view_image"))
 _FILE_NAME = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl")
 _NOT_TYPED = re.compile(
     r"\s*(<(environment_context|user_instructions|turn_aborted|skill|subagent_notification|/?image)\b"
@@ -71,6 +71,8 @@ class _Origins(Struct):
 class _Payload(Struct):
     type: str = ""
     role: str = ""
+    name: str = ""
+    namespace: str | None = None
     cwd: str = ""
     source: Any = None
     history_base: _Parent | None = None
@@ -78,7 +80,7 @@ class _Payload(Struct):
     origins: _Origins | None = field(default=None, name="internal_chat_message_metadata_passthrough")
     item: _Item = field(default_factory=_Item)
     info: _TokenInfo | None = None
-    arguments: Raw = Raw()
+    arguments: Any = None
     input: Raw = Raw()
     output: Raw = Raw()
 
@@ -104,15 +106,6 @@ class CodexReader(TranscriptReader):
     def stamp(self, conversation: str, path: str) -> str:
         return f"{super().stamp(conversation, path)} {self._names.get(conversation, '')}"
 
-    def subagent_files(self, transcript: Path) -> Iterator[Path]:
-        """Each is a rollout of the latest days, whose first record names its parent."""
-        own = self.id_of(str(transcript)).encode()
-        for day in sorted(transcript.parents[3].glob("*/*/*"))[-2:]:
-            for path in set(day.glob("rollout-*.jsonl")) - {transcript}:
-                with contextlib.suppress(OSError), path.open("rb") as file:
-                    if own in (first := file.readline(LONGEST_RECORD)) and b'"subagent"' in first:
-                        yield path
-
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         past.given_title = self._names.get(stored.id, "")
 
@@ -130,9 +123,10 @@ class CodexReader(TranscriptReader):
             case "response_item", "message" if payload.role == "user" and (typed := _typed(payload)):
                 past.prompted("\n\n".join(typed), seconds(record.timestamp))
                 past.show(typed)
+            case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
+                _take_call(payload, past)
             case "response_item", _:
-                for value in (payload.arguments, payload.input, payload.output):
-                    show_raw(past, value)
+                show_raw(past, payload.output)
             case "event_msg", "item_completed" if payload.item.status == "completed":
                 _take_item(payload.item, past)
             case "event_msg", "token_count" if payload.info:
@@ -176,9 +170,16 @@ def _typed(message: _Payload) -> list[str]:
     return [part.text for part in message.content or () if not _NOT_TYPED.match(part.text)]
 
 
+def _take_call(call: _Payload, past: PastConversation) -> None:
+    """What it touched follows as an item. Its arguments are JSON within the JSON."""
+    arguments = parsed(call.arguments) if isinstance(call.arguments, str) else call.arguments
+    past.called("", f"{call.namespace}_{call.name}" if call.namespace else call.name, arguments, TOOLS)
+    show_raw(past, call.input)
+
+
 def _take_item(item: _Item, past: PastConversation) -> None:
     if item.type == "McpToolCall":
-        past.called("", f"{item.server}_{item.tool}", item.arguments, {})
+        past.called("", f"{item.server}_{item.tool}", item.arguments, TOOLS)
         past.returned("", failed=False)
         show_raw(past, item.result)
     elif item.changes or item.parsed_cmd:

@@ -8,7 +8,7 @@ import msgspec
 import yaml
 from msgspec import Raw, Struct, field
 
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
@@ -17,7 +17,9 @@ from zenith_tui.agents.conversations.transcript_reader import (
     show_raw,
 )
 
-FILE_TOOLS = {"view": False, "create": True, "edit": True}
+TOOLS = OwnTools(
+    reading=("view",), writing=("create", "edit"), shells=("bash",), plain=("glob", "grep", "web_fetch")
+)
 
 
 class _Usage(Struct, rename="camel"):
@@ -85,7 +87,7 @@ class CopilotReader(TranscriptReader):
                 if not data.tool_requests:
                     past.end_turn()
             case "tool.execution_start":
-                past.called(data.tool_call_id, data.tool_name, data.arguments, FILE_TOOLS)
+                past.called(data.tool_call_id, data.tool_name, data.arguments, TOOLS)
             case "tool.execution_complete":
                 past.returned(data.tool_call_id, failed=not data.success)
                 show_raw(past, data.result)

@@ -2,14 +2,14 @@
 
 import contextlib
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
     LONGEST_RECORD,
     NOT_UNDERSTOOD,
@@ -20,7 +20,12 @@ from zenith_tui.agents.conversations.transcript_reader import (
     show_raw,
 )
 
-FILE_TOOLS = {"read_file": False, "replace": True, "write_file": True}
+TOOLS = OwnTools(
+    reading=("read_file",),
+    writing=("replace", "write_file"),
+    shells=("run_shell_command",),
+    plain=("glob", "grep_search", "list_directory", "web_fetch", "google_web_search", "write_todos"),
+)
 ID_IN_NAME = 8
 _NO_PROMPTS = ("/", "?", "<session_context>", "<hook_context>")
 """Gemini does not count these, and refuses to resume a session that has nothing else."""
@@ -81,9 +86,6 @@ class GeminiReader(TranscriptReader):
         except (OSError, LookupError):
             return ""
 
-    def subagent_files(self, transcript: Path) -> Iterable[Path]:
-        return transcript.parent.glob(f"{self.id_of(str(transcript))}/*.jsonl")
-
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         with contextlib.suppress(OSError, ValueError):
             past.cwd = (Path(stored.path).parents[1] / ".project_root").read_text("utf-8").strip()
@@ -105,7 +107,7 @@ class GeminiReader(TranscriptReader):
         past.count(record.tokens.total - record.tokens.cached if record.tokens else 0, record.id)
         past.turn.ended = not record.tool_calls
         for call in record.tool_calls:
-            past.called(call.id, call.name, call.args, FILE_TOOLS)
+            past.called(call.id, call.name, call.args, TOOLS)
             past.returned(call.id, failed=call.status != "success")
             show_raw(past, call.result)
 

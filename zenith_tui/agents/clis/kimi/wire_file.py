@@ -1,14 +1,13 @@
 """Reading Kimi Code's `sessions/FOLDER/ID/agents/main/wire.jsonl`, and the `state.json` of that session."""
 
 import contextlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
@@ -17,7 +16,12 @@ from zenith_tui.agents.conversations.transcript_reader import (
     show_raw,
 )
 
-FILE_TOOLS = {"Read": False, "ReadMediaFile": False, "Edit": True, "Write": True}
+TOOLS = OwnTools(
+    reading=("Read", "ReadMediaFile"),
+    writing=("Edit", "Write"),
+    shells=("Bash",),
+    plain=("Glob", "Grep", "FetchURL", "WebSearch", "TodoList", "AskUserQuestion"),
+)
 
 
 class _Part(Struct):
@@ -77,9 +81,6 @@ class KimiReader(TranscriptReader):
     def side_file(self, path: str) -> Path:
         return Path(path).parents[2] / "state.json"
 
-    def subagent_files(self, transcript: Path) -> Iterable[Path]:
-        return transcript.parents[1].glob("agent-*/wire.jsonl")
-
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         with contextlib.suppress(OSError, *NOT_UNDERSTOOD):
             state = msgspec.json.decode(self.side_file(stored.path).read_bytes(), type=_SessionState)
@@ -98,7 +99,7 @@ class KimiReader(TranscriptReader):
             case "content.part" if event.part.type == "text":
                 past.answered(event.part.text, time)
             case "tool.call":
-                past.called(event.tool_call_id, event.name, event.args, FILE_TOOLS)
+                past.called(event.tool_call_id, event.name, event.args, TOOLS)
             case "tool.result":
                 past.returned(event.tool_call_id, failed=event.result.is_error)
                 show_raw(past, event.result.output)

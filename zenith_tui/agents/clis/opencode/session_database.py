@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from zenith_tui.agents.conversations import transcripts
-from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.conversations.past import OwnTools, PastConversation
 from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
@@ -21,7 +21,12 @@ from zenith_tui.agents.conversations.transcript_reader import (
     show_raw,
 )
 
-FILE_TOOLS = {"read": False, "edit": True, "write": True}
+TOOLS = OwnTools(
+    reading=("read",),
+    writing=("edit", "write"),
+    shells=("bash",),
+    plain=("glob", "grep", "webfetch", "todowrite"),
+)
 UNNAMED = "New session - "
 
 _SESSIONS = "SELECT id, time_updated FROM session"
@@ -31,8 +36,6 @@ _ABOUT = """SELECT directory, title, parent_id, tokens_input + tokens_output + t
     + tokens_cache_write FROM session WHERE id = ?"""
 _MESSAGES = """SELECT id, time_created, data FROM message WHERE session_id = ? AND time_created >= ?
     ORDER BY time_created, id"""
-_SUBAGENTS = """SELECT id FROM message WHERE session_id IN (SELECT id FROM session WHERE parent_id = ?)
-    AND time_created >= ?"""
 
 
 class _Message(Struct):
@@ -87,11 +90,6 @@ class OpenCodeReader(TranscriptReader):
                 with contextlib.suppress(*NOT_UNDERSTOOD):
                     record = msgspec.json.decode(repaired(data.encode()), type=_Message)
                     _take(record, _parts(db, message), created, past)
-            if past.keeps_shown and past.turns:
-                for (message,) in db.execute(_SUBAGENTS, (stored.id, past.offset)).fetchall():
-                    for part in _parts(db, message):
-                        past.show(part.state.input)
-                        show_raw(past, part.state.output)
             if not to_cwd:
                 past.check = str(db.execute(_LAST_CHANGE, {"id": stored.id}).fetchone()[0])
 
@@ -107,7 +105,7 @@ def _take(message: _Message, parts: list[_Part], created: int, past: PastConvers
         for text in texts:
             past.answered(text, checked_time(created / 1000))
         for call in (part for part in parts if part.type == "tool"):
-            past.called("", call.tool, call.state.input, FILE_TOOLS)
+            past.called("", call.tool, call.state.input, TOOLS)
             past.returned("", failed=call.state.status != "completed")
             show_raw(past, call.state.output)
         past.turn.ended = bool(message.error) or message.finish not in (None, "tool-calls")
