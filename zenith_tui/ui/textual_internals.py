@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
-from itertools import takewhile
 from typing import Any, Literal, TypeVar, cast
 
 import textual.strip
@@ -25,6 +24,7 @@ from textual.widgets import OptionList
 from zenith_tui.signals import Signal
 from zenith_tui.terminal.encoder import legacy_bytes
 from zenith_tui.terminal.inputs import Input, Paste
+from zenith_tui.ui.compositor import compose_frame
 from zenith_tui.ui.display.display import Display
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,6 @@ class DisplayDriver(Driver):
         # From Python 3.12 Textual makes the loop start tasks eagerly, but the loop is the whole host's.
         self._loop.set_task_factory(None)
         self._parser = XTermParser()
-        self._frame: list[str] = []
         self.announce_size()
 
     def announce_size(self) -> None:
@@ -75,12 +74,7 @@ class DisplayDriver(Driver):
         self._app.post_message(cast(events.Event, message))
 
     def write(self, data: str) -> None:
-        self._frame.append(data)
-
-    def flush(self) -> None:
-        if frame := "".join(self._frame):
-            self._frame.clear()
-            self._embedded.drew.emit(frame)
+        """The app composes its own frames."""
 
     def disable_input(self) -> None:
         """Input comes from the display, which the app stops following when it ends."""
@@ -93,41 +87,15 @@ class DisplayDriver(Driver):
         return cast(EmbeddedApp, self._app)
 
 
-class MainScreen(Screen[None]):
+class _ComposedScreen(Screen[T]):
     def _compositor_refresh(self) -> None:
-        """Render nothing while no terminal is attached: one that comes gets a whole frame."""
-        if cast(EmbeddedApp, self.app).terminals.viewers:
-            super()._compositor_refresh()
-        else:
-            self._compositor._dirty_regions.clear()
-            self._dirty_widgets.clear()
+        cast(EmbeddedApp, self.app).repaint(self._compositor._dirty_regions)
+        self._compositor._dirty_regions.clear()
+        self._dirty_widgets.clear()
 
 
-class SeeThroughScreen(ModalScreen[T]):
-    """Shows the rows of the screen below as they are, where Textual would have Rich render them again."""
-
-    _rows_below: Sequence[Strip] = ()
-    _is_render_due = False
-
-    def _compositor_refresh(self) -> None:
-        """Opening lays it out several times in a row. Render once, and let the panes go in between."""
-        if not self._is_render_due:
-            self._is_render_due = self.call_later(self._render_after_others)
-
-    async def _render_after_others(self) -> None:
-        await asyncio.sleep(0)
-        self._is_render_due = False
-        if self in self.app.screen_stack:
-            super()._compositor_refresh()
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        if self._dirty_regions or not self._rows_below:
-            self._dirty_regions.clear()
-            below = list(takewhile(lambda screen: screen is not self, self.app.screen_stack))[-1]
-            self._rows_below = [strip.discard_meta() for strip in below._compositor.render_strips()]
-        rows = list(self._rows_below[crop.y : crop.bottom])
-        rows += [Strip.blank(0)] * (crop.height - len(rows))  # during a resize, the two differ in size
-        return [row.crop_extend(crop.x, crop.right, None) for row in rows]
+class SeeThroughScreen(_ComposedScreen[T], ModalScreen[T]):
+    """Only its widgets are drawn, over the screens below."""
 
 
 class EmbeddedApp(App[None], inherit_bindings=False):
@@ -139,9 +107,10 @@ class EmbeddedApp(App[None], inherit_bindings=False):
         self.drew: Signal[str] = Signal()
         """Textual has a frame to show."""
         self.failure: Exception | None = None
+        self._changed: set[Region] = set()
 
     def get_default_screen(self) -> Screen[None]:
-        return MainScreen(id="_default")
+        return _ComposedScreen[None](id="_default")
 
     @property
     def driver(self) -> DisplayDriver:
@@ -154,6 +123,33 @@ class EmbeddedApp(App[None], inherit_bindings=False):
     def is_showing(self, widget: Widget) -> bool:
         """`is_attached` without its walk to the root: a widget is detached before its parent is."""
         return widget._parent is not None and not (self._exit or self.failure)
+
+    def repaint(self, regions: Iterable[Region]) -> None:
+        """In a turn of its own, after any others: opening a dialog lays it out several times in a row."""
+        if self.terminals.viewers:  # one that attaches later gets a whole frame
+            was_due = bool(self._changed)
+            self._changed.update(regions)
+            if self._changed and not was_due:
+                asyncio.get_running_loop().call_soon(self._send_frame)
+
+    def _send_frame(self) -> None:
+        changed, self._changed = self._changed, set()
+        if not self.screen_stack or self._exit:
+            return
+        try:
+            frame = compose_frame(self._layers(), changed, self.console)
+        except Exception as error:
+            self._handle_exception(error)
+            return
+        x, y = self.screen.outer_size.clamp_offset(self.cursor_position)  # where an input method shows
+        self.drew.emit(f"{frame}\x1b[{y + 1};{x + 1}H")
+        self._update_mouse_over(self.screen)
+
+    def _layers(self) -> Iterator[tuple[Widget, Region, Region]]:
+        for screen in reversed(self.screen_stack):
+            for widget, (region, clip) in screen._compositor.visible_widgets.items():
+                if widget._parent is not None and not isinstance(widget, SeeThroughScreen):
+                    yield widget, region, region.intersection(clip)
 
     def copy_to_clipboard(self, text: str) -> None:
         self._clipboard = text

@@ -84,6 +84,8 @@ def fold(name: str) -> str:
     """
     if name.isascii():
         return name.lower()
+    if "\n" in name:  # a whole note: most lines are ASCII, and one long call would hold up every thread
+        return "\n".join(map(fold, name.split("\n")))
     plain = unicodedata.normalize("NFC", name).casefold().replace("\xa0", " ").replace("\u202f", " ")
     return unicodedata.normalize("NFC", plain)  # folding takes some letters apart
 
