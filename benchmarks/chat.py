@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 from pane_contenders import PATIENCE, Session, running
 from panes import LARGE, Figures, typing
+from pauses import Pauses
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.support import scripted_headless
@@ -64,28 +65,33 @@ def measure(session: Session, messages: int, keys: int) -> Figures:
     os.environ.update(client.environ())
     scripted_headless.install()
     save_record(paths.state_dir(Path(client.cwd())) / "chat.json", long_chat(messages))
+    pauses = Pauses(Path(client.cwd()))
     session.idle(1)
 
     figures = typing(session, "pane's echo, chat closed", keys)
     last = f"Answer{messages // 2 - 1}"
-    figures[f"first opening, {messages} messages, ms"] = until_shown(session, f"{PREFIX}a", last)
-    session.idle(0.3)
-    press(session, f"{PREFIX}a")
-    figures["opening again, ms"] = until_shown(session, f"{PREFIX}a", last)
-    session.idle(0.3)
-    figures["a page up, ms"] = statistics.median(until_shown(session, "\x1b[5~", "more") for _ in range(20))
-    letters = []
-    for letter in "αβγδεζηθικλμνξοπρστυ":
-        letters.append(until_shown(session, letter, letter))
-        session.idle(0.05)
+    with pauses.during("opening"):
+        figures[f"first opening, {messages} messages, ms"] = until_shown(session, f"{PREFIX}a", last)
+        session.idle(0.3)
+        press(session, f"{PREFIX}a")
+        figures["opening again, ms"] = until_shown(session, f"{PREFIX}a", last)
+        session.idle(0.3)
+    with pauses.during("paging and typing"):
+        pages = [until_shown(session, "\x1b[5~", "more") for _ in range(20)]
+        letters = []
+        for letter in "αβγδεζηθικλμνξοπρστυ":
+            letters.append(until_shown(session, letter, letter))
+            session.idle(0.05)
+    figures["a page up, ms"] = statistics.median(pages)
     figures["a key in the message, ms"] = statistics.median(letters)
     press(session, "\x15")
     starts = []
     for number in range(5):
         scripted_headless.answer(f"Reply{number}")
         press(session, "Hello")
-        starts.append(until_shown(session, "\r", f"Reply{number}"))
-        session.idle(0.3)
+        with pauses.during("answering"):
+            starts.append(until_shown(session, "\r", f"Reply{number}"))
+            session.idle(0.3)
     figures["Enter to the answer, with the CLI's start, ms"] = statistics.median(starts)
 
     press(session, f"{PREFIX}1")
@@ -96,8 +102,10 @@ def measure(session: Session, messages: int, keys: int) -> Figures:
         until_shown(session, "\r", "Point")
         press(session, f"{PREFIX}1")
         figures |= typing(session, f"pane's echo, up to {rate} words a second streaming", keys)
+        with pauses.during("streaming"):
+            session.idle(0.5)
         until_shown(session, f"{PREFIX}.", "Stopped")
-    return figures
+    return figures | {f"longest pause, {name}, ms": pause for name, pause in pauses.longest.items()}
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ import psutil
 
 import zenith_tui
 from benchmarks.large_vault import make_vault
+from benchmarks.pauses import Pauses
 from tests.support import scripted_agent
 from tests.support.session import Session, Zenith, using
 from tests.support.waiting import wait_for
@@ -41,13 +42,16 @@ SCREENS = {
     "clients": (["M"], "MCP clients"),
     "note switcher": (["o"], "Open a note"),
     "search": (["/"], "Search"),
+    "new tab": (["t"], "New tab"),
+    "privacy": (["P"], "Private notes"),
+    "conversations": (["H"], "Past conversations"),
+    "doctor": (["D"], "Doctor"),
 }
 
 
-def report(name: str, seconds: list[float]) -> None:
-    print(
-        f"{name:<40}{statistics.median(seconds) * 1000:7.0f} ms   worst {max(seconds) * 1000:.0f}", flush=True
-    )
+def report(name: str, seconds: list[float], more: str = "") -> None:
+    median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
+    print(f"{name:<40}{median:7.0f} ms   worst {worst:<4.0f}{more}", flush=True)
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -107,6 +111,9 @@ def idle(zenith: Zenith) -> None:
     session = running(zenith)
     rest(session, IDLE_SECONDS)  # lets the history's baseline finish
     print(f"{'idle CPU of host, helpers and client':<40}{idle_share(zenith, session, IDLE_SECONDS):9.2%}")
+    session.command("w")
+    rest(session, 3)
+    print(f"{'  with the agent sidebar open':<40}{idle_share(zenith, session, IDLE_SECONDS):9.2%}")
     host = psutil.Process(zenith.call("status")["pid"])
     print(f"{'host memory':<40}{host.memory_info().rss / 2**20:7.0f} MB")
 
@@ -139,13 +146,16 @@ def screens(zenith: Zenith) -> None:
         session.write("y")
         session.see_no("! blocked")
     report("state change on screen", changes)
+    pauses = Pauses(zenith.root)
     for name, (keys, text) in SCREENS.items():
         times = []
         for _ in range(3):
-            times.append(shown_after(partial(session.command, *keys), text))
-            session.press("escape")
-            session.see_no(text)
-        report(name, times)
+            with pauses.during(name):
+                times.append(shown_after(partial(session.command, *keys), text))
+                rest(session, 0.1)
+                session.press("escape")
+                session.see_no(text)
+        report(name, times, f"   longest pause {pauses.longest[name]:.0f}")
 
 
 PARTS = {part.__name__: part for part in (start, idle, commands, screens)}

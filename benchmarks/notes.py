@@ -2,12 +2,10 @@
 
 `python -m benchmarks.notes [--notes 50000] [--keep FOLDER] [--only finders|notes|embeds|peers]`
 
-With `--keep`, the vault and its index stay for the next run. A stall is the longest that the host took to
-answer a ping sent every 5 ms, which is how long a pane's echo would have waited.
+With `--keep`, the vault and its index stay for the next run. `pauses.py` says how a pause is measured.
 """
 
 import argparse
-import multiprocessing
 import os
 import random
 import select
@@ -19,12 +17,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 from benchmarks.large_vault import Writer, make_vault
+from benchmarks.pauses import Pauses
 from tests.support.session import Session, Zenith, using
-from zenith_tui.client import control
 
 SIZE = (160, 45)
 QUIET = 0.15
@@ -60,26 +57,11 @@ def report(name: str, times: list[float]) -> None:
     print(f"{name:<44}{statistics.median(times):8.1f} ms  {spread}", flush=True)
 
 
-def _ping(root: Path, pipe: Connection) -> None:
-    longest = 0.0
-    pipe.send(None)
-    while not pipe.poll(0.005):
-        start = time.perf_counter()
-        control.call(root, "pane.list")
-        longest = max(longest, time.perf_counter() - start)
-    pipe.send(longest * 1000)
-
-
 @contextmanager
-def stalls(root: Path, name: str) -> Iterator[None]:
-    ours, theirs = multiprocessing.Pipe()
-    pinger = multiprocessing.Process(target=_ping, args=(root, theirs), daemon=True)
-    pinger.start()
-    ours.recv()
-    yield
-    ours.send(None)
-    report(f"  longest stall: {name}", [ours.recv()])
-    pinger.join()
+def pausing(pauses: Pauses, name: str) -> Iterator[None]:
+    with pauses.during(name):
+        yield
+    report(f"  longest pause: {name}", [pauses.longest[name]])
 
 
 def long_note(characters: int, name: str) -> str:
@@ -112,15 +94,16 @@ def some_names(root: Path) -> list[str]:
     return random.Random(1).sample(names, QUERIES)
 
 
-def finders(zenith: Zenith, session: Session) -> None:
+def finders(zenith: Zenith, session: Session, pauses: Pauses) -> None:
     writer = Writer(1, 1)
     words = [" ".join(writer.words(3))[:10] for _ in range(QUERIES)]
     for name, key, queries in (
         ("switcher", "o", some_names(zenith.root)),
         ("search, with preview", "/", words),
     ):
-        report(f"{name}: opens", [settled(session, session.encoded("ctrl+\\", key))])
-        report(f"{name}: keystroke", typing(session, queries))
+        with pausing(pauses, name):
+            report(f"{name}: opens", [settled(session, session.encoded("ctrl+\\", key))])
+            report(f"{name}: keystroke", typing(session, queries))
         settled(session, session.encoded("escape"))
 
 
@@ -152,38 +135,39 @@ def write_embeds(root: Path) -> None:
     (root / "Photos.md").write_text("![[Photo.jpg]]\n" * 10)
 
 
-def embeds(zenith: Zenith, session: Session) -> None:
+def embeds(zenith: Zenith, session: Session, pauses: Pauses) -> None:
     """A page has opened when the last embed on its first screen shows."""
-    with stalls(zenith.root, "50 embeds"):
+    with pausing(pauses, "50 embeds"):
         times = [time_opening(session, f"Embeds {n}", f"End of Part {n}-6.") for n in range(EMBEDDING_PAGES)]
         report("50 embeds: opens", times)
         report("50 embeds: scrolls a page", [settled(session, b" ") for _ in range(5)])
-    with stalls(zenith.root, "long embeds"):
+    with pausing(pauses, "long embeds"):
         report("50 embeds of 100 kB: opens", [time_opening(session, "Long embeds", "Top of Medium 0")])
         report("50 embeds of 100 kB: scrolls a page", [settled(session, b" ") for _ in range(5)])
-    with stalls(zenith.root, "photos"):
+    with pausing(pauses, "photos"):
         report("12-megapixel photo: shows", [time_opening(session, "Photos", "▀▀▀")])
         settled(session, b"")
         report("12-megapixel photos: scrolls a row", [settled(session, b"j") for _ in range(10)])
     settled(session, session.encoded("ctrl+\\", "x"))
 
 
-def notes(zenith: Zenith, session: Session) -> None:
+def notes(zenith: Zenith, session: Session, pauses: Pauses) -> None:
     open_note = partial(time_opening, session)
-    report("100 kB note: opens, first of all", [open_note("Medium 0")])
-    report("100 kB note: opens", [open_note(f"Medium {number}") for number in range(1, 6)])
-    report("100 kB note: scrolls a page", [settled(session, b" ") for _ in range(10)])
-    with stalls(zenith.root, "open"):
+    with pausing(pauses, "100 kB notes"):
+        report("100 kB note: opens, first of all", [open_note("Medium 0")])
+        report("100 kB note: opens", [open_note(f"Medium {number}") for number in range(1, 6)])
+        report("100 kB note: scrolls a page", [settled(session, b" ") for _ in range(10)])
+    with pausing(pauses, "open"):
         report("2 MB note: opens", [open_note("Huge")])
         settled(session, b"")
-    with stalls(zenith.root, "end"):
+    with pausing(pauses, "end"):
         report("2 MB note: goes to the end", [settled(session, b"G", "End of Huge")])
-    with stalls(zenith.root, "typing and saving"):
+    with pausing(pauses, "typing and saving"):
         settled(session, b"e")
         report("2 MB note: keystroke in the editor", typing(session, ["some new words"]))
         report("2 MB note: saves", [settled(session, b"x", "unsaved") + settled(session, b"\x13", " saved")])
         time.sleep(0.5)
-    with stalls(zenith.root, "outside change"):
+    with pausing(pauses, "outside change"):
         settled(session, session.encoded("ctrl+end"))
         with (zenith.root / "Huge.md").open("a") as file:
             file.write("From outside")
@@ -192,7 +176,7 @@ def notes(zenith: Zenith, session: Session) -> None:
     settled(session, session.encoded("escape", "ctrl+\\", "x"))
 
 
-def peers(zenith: Zenith, session: Session) -> None:
+def peers(zenith: Zenith, session: Session, pauses: Pauses) -> None:
     if shutil.which("fzf"):
         fzf = zenith.on_pty(["sh", "-c", "find . -name '*.md' | fzf"], SIZE)
         fzf.see(".md")
@@ -204,7 +188,7 @@ def peers(zenith: Zenith, session: Session) -> None:
     report("Textual's Markdown widget: 100 kB note opens", [settled(stock, b"o", "Top of Medium")])
 
 
-PARTS: dict[str, Callable[[Zenith, Session], None]] = {
+PARTS: dict[str, Callable[[Zenith, Session, Pauses], None]] = {
     "finders": finders,
     "notes": notes,
     "embeds": embeds,
@@ -226,9 +210,10 @@ def main(folder: Path, count: int, parts: list[str]) -> None:
     with using(root) as zenith:
         session = zenith.attach("-p", "shell", "--fresh", "--port", "0", size=SIZE)
         session.see("Shell")
+        pauses = Pauses(root)
         wait_until_idle(session, zenith.json("status")["pid"])
         for part in parts:
-            PARTS[part](zenith, session)
+            PARTS[part](zenith, session, pauses)
 
 
 def wait_until_idle(session: Session, pid: int) -> None:

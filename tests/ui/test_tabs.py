@@ -8,6 +8,7 @@ import pytest
 from tests.support import scripted_agent
 from tests.support.app import running_app
 from zenith_tui.terminal.inputs import LEFT, RIGHT, Mouse
+from zenith_tui.ui.tiles.agent_rows import duration, until_duration_changes
 from zenith_tui.workspace.panes.scripting import send_prompt
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
@@ -69,12 +70,25 @@ async def test_a_day_with_two_tabs(root, repo):
         await user.until(lambda: "≡ 2 one 2" in user.lines()[0])
 
 
-async def test_the_sidebar_follows_a_shell_to_another_folder(root, repo):
+async def test_the_sidebar_and_the_tile_follow_a_shell_to_another_folder_and_branch(root, repo):
     async with running_app(root, (80, 24), ["shell"]) as (app, user):
         await user.command("w")
         await user.see("Agents")
         app.workspace.panes[1].write(f"cd {repo}\r".encode())
         await user.see("api-server     ⎇ fix/login")
+        await user.see("in api-server")
+        app.workspace.panes[1].write(b"echo 'ref: refs/heads/next' > .git/HEAD\r")
+        await user.see("api-server     ⎇ next")
+        app.workspace.panes[1].write(f"cd {root}\r".encode())
+        await user.see_no("in api-server")
+
+
+@pytest.mark.parametrize(
+    ("age", "wait"), [(0, 60), (59, 1), (150, 30), (3599, 1), (3660, 3540), (86401, 86399)]
+)
+def test_the_sidebar_sleeps_until_a_time_reads_otherwise(age, wait):
+    assert until_duration_changes(age) == wait
+    assert duration(age) == duration(age + wait - 0.5) != duration(age + wait)
 
 
 async def test_a_hidden_tab_is_not_painted_and_keeps_its_scroll_position(root):

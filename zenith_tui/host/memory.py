@@ -12,6 +12,7 @@ _COLLECTOR_SHARE = 0.003
 """Of the time, the most that full collections may take."""
 _MIDDLE_COLLECTIONS = 2
 """Before a full one. Python waits for ten, by when there is much more garbage to free in one go."""
+_LULL, _MOST_LULL_WAITS = 0.05, 20
 
 
 def share_one_arena() -> None:
@@ -32,6 +33,7 @@ async def collect_between_turns() -> None:
     gc.callbacks.append(check)
     try:
         while await is_due.wait():
+            await _lull()
             began = time.thread_time()
             gc.collect()
             cost = time.thread_time() - began
@@ -40,6 +42,15 @@ async def collect_between_turns() -> None:
             is_due.clear()
     finally:
         gc.callbacks.remove(check)
+
+
+async def _lull() -> None:
+    """Until nothing is being built, such as a dialog, whose turns are long enough as they are."""
+    for _ in range(_MOST_LULL_WAITS):
+        collections = gc.get_count()[1:]
+        await asyncio.sleep(_LULL)
+        if gc.get_count()[1:] == collections:
+            return
 
 
 def _call_glibc(name: str, *arguments: int) -> None:

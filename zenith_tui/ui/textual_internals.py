@@ -93,9 +93,16 @@ class _ComposedScreen(Screen[T]):
         self._compositor._dirty_regions.clear()
         self._dirty_widgets.clear()
 
+    def _screen_resized(self, size: Size) -> None:
+        if size != self._compositor.size:  # Textual says so of every screen whenever a dialog opens
+            super()._screen_resized(size)
+
 
 class SeeThroughScreen(_ComposedScreen[T], ModalScreen[T]):
     """Only its widgets are drawn, over the screens below."""
+
+    def _on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # Textual's own handler follows, and would style each widget again
 
 
 class EmbeddedApp(App[None], inherit_bindings=False):

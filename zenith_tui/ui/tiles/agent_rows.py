@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 from rich.style import Style
@@ -15,6 +14,7 @@ from zenith_tui.workspace.panes.pane import Pane
 
 ID, NAME, STATE, TIME, TOKENS = 3, 15, 10, 4, 7
 WIDTH = ID + NAME + STATE + TIME + TOKENS + 1
+TIME_UNITS = {"d": 86400, "h": 3600, "m": 60}
 INDENT = Span(" " * (ID + 1))
 WARNING = Style(color="yellow", bold=True)
 COLUMN_NAMES = [
@@ -23,7 +23,7 @@ COLUMN_NAMES = [
 ]
 
 
-def rows_of(pane: Pane, folder: Path | None, branch: str, others: Iterable[Pane]) -> Iterator[list[Span]]:
+def rows_of(pane: Pane, branch: str, others: Iterable[Pane]) -> Iterator[list[Span]]:
     mark, look = LOOKS[pane.state]
     yield [
         Span(f"{pane.id:>{ID}} ", styles.BOLD),
@@ -37,6 +37,7 @@ def rows_of(pane: Pane, folder: Path | None, branch: str, others: Iterable[Pane]
     ]
     if task := _task(pane):
         yield [INDENT, *task]
+    folder = pane.current_folder
     place = folder.name or str(folder) if folder else ""
     yield [INDENT, Span(_cell(place, NAME), styles.DIM), Span(branch and f"⎇ {branch}", styles.DIM)]
     if path := pane.actor.last_changed or pane.actor.last_read:
@@ -51,10 +52,15 @@ def rows_of(pane: Pane, folder: Path | None, branch: str, others: Iterable[Pane]
 
 def duration(seconds: float) -> str:
     """Seconds would need a redraw each second."""
-    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+    for unit, length in TIME_UNITS.items():
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
     return "<1m"
+
+
+def until_duration_changes(seconds: float) -> float:
+    length = next((length for length in TIME_UNITS.values() if seconds >= length), TIME_UNITS["m"])
+    return length - seconds % length
 
 
 def _task(pane: Pane) -> list[Span]:

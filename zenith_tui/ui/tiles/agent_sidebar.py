@@ -1,6 +1,7 @@
-"""Every tab's panes at a glance, beside the tiles. It reads and ticks only while it is open."""
+"""Every tab's panes at a glance, beside the tiles. It reads only while it is open and something happens."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -8,21 +9,21 @@ from typing import ClassVar, NamedTuple
 from rich.style import Style
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
+from textual.timer import Timer
 
-from zenith_tui.signals import Signal, Throttle, in_background
+from zenith_tui.signals import Signal, Throttle, until_next
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.tasks import follow
-from zenith_tui.ui.tiles.agent_rows import COLUMN_NAMES, WIDTH, rows_of
+from zenith_tui.ui.tiles.agent_rows import COLUMN_NAMES, WIDTH, rows_of, until_duration_changes
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.workspace.layout.folders import branch_of
 from zenith_tui.workspace.layout.tabs import Tabs
 from zenith_tui.workspace.panes.pane_list import Panes
 
 FILL_INTERVAL = 0.2
-PLACE_INTERVAL = 2.0
-"""Nothing announces a shell's `cd`, or a change of branch."""
-TICK = 20.0
+BRANCH_INTERVAL = 1.0
+"""Nothing announces a change of branch, so it is looked for after output, at most this often."""
 HEADING = Style(color="blue", bold=True)
 
 
@@ -56,18 +57,16 @@ class AgentSidebar(VirtualList[SidebarLine]):
         super().__init__(lambda line: [line.spans])
         self._tabs, self._panes, self._notes_used = tabs, panes, notes_used
         self._go_to, self._close = go_to, close
-        self._places: dict[int, tuple[Path, str]] = {}
-        """Each pane's folder and branch."""
+        self._branches: dict[Path, str] = {}
+        self._clock: Timer | None = None
         self._followed: int | None = None
         self._fills = Throttle(FILL_INTERVAL, self._fill)
-        self._place_reads = Throttle(PLACE_INTERVAL, lambda: in_background(self._read_places()))
 
     def on_mount(self) -> None:
-        follow(self, self._panes.changed, self._panes_changed)
+        follow(self, self._panes.changed, self._fills.request)
         follow(self, self._notes_used, self._fills.request)
-        self.set_interval(TICK, self._fills.request)
-        self.set_interval(PLACE_INTERVAL, self._place_reads.request)
-        self._panes_changed()
+        self.run_worker(self._follow_branches)  # type: ignore[arg-type]
+        self._fills.request()
 
     def on_resize(self) -> None:
         self._fills.request()
@@ -98,10 +97,6 @@ class AgentSidebar(VirtualList[SidebarLine]):
             self.scroll_to_region(with_heading, animate=False, force=True, immediate=True)
             self.highlight(lines[0])
 
-    def _panes_changed(self) -> None:
-        self._fills.request()
-        self._place_reads.request()
-
     def _fill(self) -> None:
         if not self.is_attached:
             return
@@ -112,6 +107,10 @@ class AgentSidebar(VirtualList[SidebarLine]):
         if focused and (focused.id != self._followed or not self._chosen):
             self._followed = focused.id
             self._choose(focused.id)
+        if self._clock:
+            self._clock.stop()
+        if ages := [time.monotonic() - pane.state_since for pane in self._panes.values()]:
+            self._clock = self.set_timer(min(map(until_duration_changes, ages)), self._fills.request)
 
     def _lines(self) -> list[SidebarLine]:
         lines, everyone = [SidebarLine(COLUMN_NAMES)], list(self._panes.values())
@@ -119,15 +118,25 @@ class AgentSidebar(VirtualList[SidebarLine]):
             if len(self._tabs) > 1:
                 lines.append(SidebarLine([Span(tab.name, HEADING)]))
             for pane in self._panes.in_tab(tab):
-                folder, branch = self._places.get(pane.id, (pane.folder, ""))
-                lines += [SidebarLine(spans, pane.id) for spans in rows_of(pane, folder, branch, everyone)]
+                branch = self._branches.get(pane.current_folder, "") if pane.current_folder else ""
+                lines += [SidebarLine(spans, pane.id) for spans in rows_of(pane, branch, everyone)]
         return lines if everyone else [SidebarLine([Span("No pane is open.", styles.DIM)])]
 
-    async def _read_places(self) -> None:
-        folders = {pane.id: await pane.working_folder() for pane in list(self._panes.values())}
-        places = await asyncio.to_thread(
-            lambda: {pane_id: (folder, branch_of(folder)) for pane_id, folder in folders.items() if folder}
-        )
-        if places != self._places:
-            self._places = places
-            self._fills.request()
+    async def _follow_branches(self) -> None:
+        panes = self._panes
+        while True:
+            read_at, folders = time.monotonic(), self._folders()
+            branches = await asyncio.to_thread(_branches_of, folders)
+            if branches != self._branches:
+                self._branches = branches
+                self._fills.request()
+            await asyncio.sleep(BRANCH_INTERVAL)
+            if folders == self._folders() and all(pane.last_output < read_at for pane in panes.values()):
+                await until_next(panes.changed, *(pane.drawn for pane in panes.values()))
+
+    def _folders(self) -> set[Path]:
+        return {pane.current_folder for pane in self._panes.values() if pane.current_folder}
+
+
+def _branches_of(folders: set[Path]) -> dict[Path, str]:
+    return {folder: branch_of(folder) for folder in folders}

@@ -58,8 +58,8 @@ class TileLabels:
                 parts.append(Content.styled(pane.protection.label, style))
             if pane.prompted_by:
                 parts.append(Content.styled(f"prompted by {pane.prompted_by}", "ansi_magenta"))
-            if pane.folder and pane.folder != self.panes.tab_of(pane).folder:
-                parts.append(Content(f"in {printable(pane.folder.name)}"))
+            if (folder := pane.current_folder) and folder != self.panes.tab_of(pane).folder:
+                parts.append(Content(f"in {printable(folder.name or str(folder))}"))
             used, total = self.clients.budget_of(pane.actor)
             if used >= NEARLY_SPENT * total:
                 parts.append(Content.styled(f"budget {min(used / total, 1):.0%} used", "bold ansi_yellow"))

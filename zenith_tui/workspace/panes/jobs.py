@@ -1,4 +1,4 @@
-"""Job control for panes: continuing a program that stops itself, and noticing an agent run by hand.
+"""Job control for panes: continuing a program that stops itself, noticing a `cd` or an agent run by hand.
 
 A pane's program has no shell above it to say `fg`. All here follows from its output or a key, so
 nothing runs while a pane is idle.
@@ -62,12 +62,14 @@ class _PaneJobs:
         if tty and tty is not self._tty:
             self._tty = tty
             tty.stopped.connect(self._stopped)
-        if tty and not self._is_due:
+        if not self._is_due:
             self._is_due = True
             asyncio.get_running_loop().call_later(DELAY, self._look)
 
     def _look(self) -> None:
         pane, tty, self._is_due = self._pane, self._tty, False
+        if not pane.profile.is_agent:
+            in_background(pane.working_folder())
         if not (tty and pane.running and pane.protection) or pane.protection.is_paused:
             return
         was, self._mode = self._mode, tty.input_mode

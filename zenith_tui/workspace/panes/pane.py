@@ -91,6 +91,7 @@ class Pane:
         self.copied: Signal[str] = Signal()
         self._typed_ahead = b""
         self._in_turn = False
+        self._seen_in: Path | None = None
         self._program: Program[Child] | None = None
         self.tracker: Conversation | None = None
         self._signs: StatusSigns | None = None
@@ -104,6 +105,11 @@ class Pane:
     def folder(self) -> Path | None:
         """Where its program was started."""
         return self.launch.cwd if self.launch else self.cwd
+
+    @property
+    def current_folder(self) -> Path | None:
+        """`working_folder`, as it was when last asked for."""
+        return self._seen_in or self.folder
 
     @property
     def pid(self) -> int | None:
@@ -175,7 +181,11 @@ class Pane:
         """Where a shell is now, after any `cd`. An agent stays where it started."""
         if self.profile.is_agent or not (self.running and self.pid):
             return self.folder
-        return await asyncio.to_thread(activity.working_folder, self.pid) or self.folder
+        before = self.current_folder
+        self._seen_in = await asyncio.to_thread(activity.working_folder, self.pid)
+        if self.current_folder != before:
+            self.changed.emit()
+        return self.current_folder
 
     def rename(self, name: str) -> None:
         self.actor.name = name
@@ -221,7 +231,7 @@ class Pane:
             self._output.catch_up()
             self.terminal.feed(RESET)
             self.prompt_line = PromptLine(has_menus=self.profile.is_agent)
-        self._output.child = child
+        self._output.child, self._seen_in = child, None
         self.child, self.launch, self._program = child, launch, program
         self.write(self._typed_ahead)
         self._typed_ahead = b""
