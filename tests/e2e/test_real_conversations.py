@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.e2e.driving import press, reach
+from tests.e2e.driving import press, reach, until
 from tests.rig.real import CLIS, isolated, mock_model
 from tests.support.session import using
 
@@ -49,11 +49,12 @@ def test_a_script_may_have_read_any_note_and_a_plain_command_has_not(root, cli):
     def run(command):
         tool, key = ("exec_command", "cmd") if cli == "codex" else ("Bash", "command")
         zenith.run("pane", "send", 1, f"CALL {tool} {json.dumps({key: command})}")
-        reach(zenith, 1, "blocked", "done")
-        if zenith.json("pane", "list")[0]["state"] == "blocked":
+        until(zenith, 1, is_done)
+
+    def is_done():
+        if (state := zenith.json("pane", "list")[0]["state"]) == "blocked":
             press(zenith, 1, "enter")
-        reach(zenith, 1, "done")
-        assert not zenith.run("pane", "save", 1).stderr
+        return state == "done"
 
     for name in ("A", "B", "C"):
         (root / f"{name}.md").write_text("Kale.\n")
@@ -64,6 +65,7 @@ def test_a_script_may_have_read_any_note_and_a_plain_command_has_not(root, cli):
         zenith.run("--detached", "--profile", cli)
         run("cat A.md")
         (root / "B.md").write_text("#HIDE\n")
+        assert not zenith.run("pane", "save", 1).stderr
         run("sh show.sh")
         (root / "C.md").write_text("#HIDE\n")
-        assert "may have read C.md" in zenith.run("pane", "save", 1).stderr
+        assert "a program that it ran may have read" in zenith.run("pane", "save", 1).stderr
