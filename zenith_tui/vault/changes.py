@@ -17,6 +17,8 @@ from zenith_tui.vault.presence import Presence, VaultGone
 log = logging.getLogger(__name__)
 
 _RESTART_DELAYS = (0.0, 0.1, 1.0, 5.0)
+_SILENCE_SECONDS = 10.0
+"""After so long without a line it has hung. Each start that fails gets twice as long, for a slow disk."""
 _LONGEST_LINE = 1 << 24
 
 
@@ -33,7 +35,7 @@ class VaultWatcher:
         self.is_watching = False
         self.is_present = True
         """False from when the vault goes or is replaced until one is there and no longer being filled."""
-        self.failure: str | None = None
+        self._failure: str | None = None
         """Why changes are not being reported. The watch is tried again until it works."""
         self.is_polling = False
         """The system refused a watch, so changes are found by scanning alone, and later."""
@@ -46,7 +48,7 @@ class VaultWatcher:
         """For the user, if the vault is gone or not watched."""
         if not self.is_present:
             return str(VaultGone(self.root))
-        return self.failure and f"Changes to the vault are not being noticed: {self.failure}."
+        return self._failure and f"Changes to the vault are not being noticed: {self._failure}."
 
     def start(self) -> None:
         """Returns at once. `restarted` follows."""
@@ -61,18 +63,21 @@ class VaultWatcher:
     async def _keep_running(self) -> None:
         failures = 0
         while True:
-            try:
-                reason = await self._run_process()
-            except OSError as error:
-                reason = f"the watcher could not start ({error})"
-            log.warning("Watching %s failed: %s", self.root, reason)
-            failures = 0 if self.is_watching else min(failures + 1, len(_RESTART_DELAYS) - 1)
-            self.is_watching, self.failure = False, reason
-            self.state_changed.emit()
+            async with contextlib.AsyncExitStack() as cleanup:
+                try:
+                    process = await self._start_process()
+                    cleanup.push_async_callback(self._end_process, process)
+                    reason = await self._listen(process, _SILENCE_SECONDS * 2**failures)
+                except OSError as error:
+                    reason = f"the watcher could not start ({error})"
+                # Said before the process is awaited, as one that hangs on the disk may take long to die.
+                log.warning("Watching %s failed: %s", self.root, reason)
+                failures = 0 if self.is_watching else min(failures + 1, len(_RESTART_DELAYS) - 1)
+                self.is_watching, self._failure = False, reason
+                self.state_changed.emit()
             await asyncio.sleep(_RESTART_DELAYS[failures])
 
-    async def _run_process(self) -> str:
-        """Says why it ended."""
+    async def _start_process(self) -> asyncio.subprocess.Process:
         opened = json.dumps([self._presence.key, self._presence.opened])
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__package__}.watch_process", self.root, opened),
@@ -81,27 +86,36 @@ class VaultWatcher:
             cwd=self.root.anchor,
             limit=_LONGEST_LINE,
         )
-        assert process.stdout
         self.pid = process.pid
+        return process
+
+    async def _listen(self, process: asyncio.subprocess.Process, patience: float) -> str:
+        """Says why it ended."""
+        assert process.stdout
         try:
-            while (line := await process.stdout.readline()).endswith(b"\n"):
+            while True:
+                async with asyncio.timeout(patience):
+                    if not (line := await process.stdout.readline()).endswith(b"\n"):
+                        return f"the watcher ended with status {await process.wait()}"
                 self._receive(*json.loads(line))
                 await asyncio.sleep(0)  # a large change comes as many lines, and the panes go between
-            return f"the watcher ended with status {await process.wait()}"
-        finally:
-            self.pid = None
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate(b"")
+        except TimeoutError:
+            return f"the watcher has not answered for {patience:g} seconds"
+
+    async def _end_process(self, process: asyncio.subprocess.Process) -> None:
+        self.pid = None
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate(b"")
 
     def _receive(self, event: str, paths: list[str]) -> None:
         if event == "files":
             self.files_changed.emit(paths)
         elif event == "dot_files":
             self.dot_files_changed.emit(paths)
-        else:
+        elif event != "alive":
             self.is_present = self.is_watching = event != "gone"
-            self.is_polling, self.failure = event == "polling", None
+            self.is_polling, self._failure = event == "polling", None
             if self.is_watching:
                 self.restarted.emit()
             self.state_changed.emit()

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from zenith_tui.windows_paths import is_link_status
@@ -12,8 +12,8 @@ _FOLDER = 0
 
 
 class FileStamps:
-    def __init__(self, root: Path) -> None:
-        self._root = os.path.join(root, "")
+    def __init__(self, root: Path, before_listing: Callable[[str], None] = lambda _: None) -> None:
+        self._root, self._before_listing = os.path.join(root, ""), before_listing
         self._folders: dict[str, dict[str, int]] = {}
         """The stamp of each name in each folder. A folder's key is empty or ends with `/`."""
 
@@ -23,6 +23,7 @@ class FileStamps:
         waiting = [prefix]
         while waiting:
             prefix = waiting.pop()
+            self._before_listing(prefix)
             try:
                 now = self._list(prefix)
             except OSError:
