@@ -30,6 +30,8 @@ PATTERNS = [
     r"^- \[ \]",
     r"\d{4}-\d\d-\d\d",
     r"\[\[",
+    r"[a-z]+ation\.$",
+    r"(?i)\w+(ation|ition)\b",
 ]
 FILTERS = ["tag:topic/7", "[rating:>7] -[status:done]", "line:(can you)", "block:(can you)", r"/\d{5}/"]
 

@@ -1,3 +1,4 @@
+import contextlib
 import random
 import re
 from datetime import date, timedelta
@@ -6,6 +7,7 @@ import pytest
 
 from zenith_tui.vault.index import index_requests as requests
 from zenith_tui.vault.index.search import user_regex
+from zenith_tui.vault.index.search.required_text import required_text
 
 NOTES = {
     "Bread.md": "---\nstatus: not done\naliases:\nweight: 3.5\n---\n# Dough\nMix the flour.\n\n#a/x #b\n",
@@ -272,12 +274,62 @@ def test_random_queries_agree_with_a_naive_evaluator(indexed):
     assert len(sizes) > 10
 
 
+def test_each_match_holds_the_required_text():
+    known = {
+        r"[a-z]+ation\.$": r"ation\.$",
+        r"(?i)\w+(?:ation|ities)s?": "(?i)ation|ities",
+        r"\d+ kg|\w+ pounds?": " kg| pound",
+        r".(?!never)(maybe)?(twice)+": "twice",
+        r".abc|\d": None,
+        r"(?x) . a b": None,
+        r".(?:word){e<=1}": None,
+        r".\x41bc": None,
+        r"[[:alpha:]]": None,
+    }
+    assert {pattern: required_text(pattern) for pattern in known} == known
+    rng, narrowed = random.Random(3), 0
+    pieces = [
+        *"aabbA .^$*+?||(())",
+        r"\.",
+        r"\b",
+        r"\w",
+        "[ab]",
+        "{2}",
+        "{0,1}",
+        "(?:",
+        "(?!",
+        "(?<=",
+        "(?i)",
+    ]
+    lines = ["".join(rng.choices("abA. ", k=rng.randint(0, 6))) for _ in range(100)]
+    for pattern in {"".join(rng.choices(pieces, k=rng.randint(2, 7))) for _ in range(3000)}:
+        if required := required_text(pattern):
+            with contextlib.suppress(requests.QueryRefused):
+                matching = list(filter(user_regex.compiled(pattern).search, lines))
+                assert all(map(user_regex.compiled(required).search, matching)), pattern
+                narrowed += bool(matching)
+    assert narrowed > 100
+
+
 def test_grep_agrees_with_a_search_of_each_line(indexed):
     rng = random.Random(2)
     pieces = ["a", "b ", " ", "\n", "\n\n", "\n# h\n", "é", "x" * 900]
     texts = {f"n{n:02}.md": "".join(rng.choices(pieces, k=rng.randint(0, 25))) for n in range(25)}
     ask = indexed(texts)
-    for pattern in ("a", "^$", r"\s$", r"a\s+b", "[^x]*é$", r"a(?!\s)", r"\Ab", "x{1000}", r"\bé", "$"):
+    narrowed = r"\w+ $", r"(?i).(?:É|A)\b", r"\s+# h|[a ]b", r"[^x]a(?!.)"
+    for pattern in (
+        *narrowed,
+        "a",
+        "^$",
+        r"\s$",
+        r"a\s+b",
+        "[^x]*é$",
+        r"a(?!\s)",
+        r"\Ab",
+        "x{1000}",
+        r"\bé",
+        "$",
+    ):
         expected = [
             (path, number)
             for path, text in texts.items()

@@ -2,15 +2,21 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import accumulate, groupby
+from typing import TYPE_CHECKING
 
 from zenith_tui.vault.index.results import MatchingLine, MatchingLines
 from zenith_tui.vault.index.search.matches import shortened
-from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex
+from zenith_tui.vault.index.search.required_text import required_text
+from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex, compiled
 from zenith_tui.vault.index.storage.table_rows import Section
 from zenith_tui.vault.index.storage.tables import IndexTables, as_json
 from zenith_tui.vault.kinds import is_canvas, is_pdf
+
+if TYPE_CHECKING:
+    import regex
 
 MOST_LINES = 500
 LONGEST_LINE = 300
@@ -30,13 +36,12 @@ def grep(
 
     `unindexed` are more files, with their text.
     """
-    pattern = UserRegex(source, Deadline())
-    find = _line_by_line if _SEES_A_LINES_EDGE.search(source) else _in_whole_text
+    find = _line_finder(source)
     texts = zip(notes, tables.texts(notes), strict=True)
-    counts = {note: len(starts) for note, (text,) in texts if (starts := find(pattern, text))}
+    counts = {note: len(starts) for note, (text,) in texts if (starts := find(text))}
     read: dict[int, str] = {}
     for file, text in unindexed:
-        if starts := find(pattern, text):
+        if starts := find(text):
             counts[file], read[file] = len(starts), text
     sql = "SELECT id, path FROM files WHERE id IN (SELECT value FROM json_each(?)) ORDER BY path"
     paths = dict(tables.db.execute(sql, (as_json([*counts]),)))
@@ -44,7 +49,7 @@ def grep(
     for note, path in paths.items():
         if offset < counts[note] and len(lines) < MOST_LINES:
             text = read.get(note) or tables.text(note)
-            starts = find(pattern, text)[offset : offset + MOST_LINES - len(lines)]
+            starts = find(text)[offset : offset + MOST_LINES - len(lines)]
             if is_canvas(path):
                 lines += _of_cards(tables.sections(note), path, text, starts)
             elif is_pdf(path):
@@ -72,27 +77,46 @@ def _of_pages(sections: list[Section], path: str, starts: list[int], context: in
         top += len(page)
 
 
+def _line_finder(source: str) -> Callable[[str], list[int]]:
+    """The function gives where each line's first match starts."""
+    pattern = UserRegex(source, Deadline())
+    required = required_text(source)
+    if required and not source.startswith(required):  # else the search looks for that first by itself
+        return partial(_on_lines_with, compiled(required), pattern)
+    if _SEES_A_LINES_EDGE.search(source):
+        return partial(_on_lines_with, None, pattern)
+    return partial(_in_whole_text, pattern)
+
+
+def _on_lines_with(
+    clue: "regex.Pattern[str] | None", pattern: UserRegex, text: str, position: int = 0
+) -> list[int]:
+    starts = []
+    while position < len(text):
+        if clue:
+            pattern.deadline.left()
+            if not (found := clue.search(text, position, concurrent=False)):
+                break
+            position = text.rfind("\n", 0, found.start()) + 1
+        next_line = text.find("\n", position) + 1 or len(text) + 1
+        if match := pattern.search(text[position : next_line - 1]):
+            starts.append(position + match.start())
+        position = next_line
+    return starts
+
+
 def _in_whole_text(pattern: UserRegex, text: str) -> list[int]:
-    """Where each line's first match starts. One search passes over many lines, and is far quicker."""
+    """One search passes over many lines, which is far quicker than one for each."""
     starts: list[int] = []
     position, size = 0, len(text)
     while position < size and (match := pattern.search(text, position)):
         start, end = match.span()
         line_end = text.find("\n", start)
         if 0 <= line_end < end:
-            return starts + _line_by_line(pattern, text, position)
+            return starts + _on_lines_with(None, pattern, text, position)
         if start < size or text[-1] != "\n":
             starts.append(start)
         position = line_end + 1 or size
-    return starts
-
-
-def _line_by_line(pattern: UserRegex, text: str, position: int = 0) -> list[int]:
-    starts = []
-    for line in text[position:].removesuffix("\n").split("\n") if text else ():
-        if match := pattern.search(line):
-            starts.append(position + match.start())
-        position += len(line) + 1
     return starts
 
 

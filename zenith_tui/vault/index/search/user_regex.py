@@ -31,25 +31,27 @@ class Deadline:
         return seconds
 
 
-class UserRegex:
+def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
     """`^` and `$` match at each line."""
+    import regex  # slow to import, and few queries need it
 
+    if repeats_too_much(pattern):
+        raise QueryRefused("That regular expression repeats too much. Use smaller {counts}.")
+    try:
+        return regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0))
+    except (regex.error, OverflowError, RecursionError, ValueError, KeyError) as error:
+        raise QueryRefused(
+            rf"That is not a valid regular expression: {error}. Put \ before any of ()[]{{}}.*+?|^$ "
+            "that is meant as text."
+        ) from error
+
+
+class UserRegex:
     def __init__(self, pattern: str, deadline: Deadline, *, ignore_case: bool = False) -> None:
-        import regex  # slow to import, and few queries need it
-
-        if repeats_too_much(pattern):
-            raise QueryRefused("That regular expression repeats too much. Use smaller {counts}.")
-        try:
-            self._pattern = regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE if ignore_case else 0))
-        except (regex.error, OverflowError, RecursionError, ValueError, KeyError) as error:
-            raise QueryRefused(
-                rf"That is not a valid regular expression: {error}. Put \ before any of ()[]{{}}.*+?|^$ "
-                "that is meant as text."
-            ) from error
-        self._deadline = deadline
+        self._pattern, self.deadline = compiled(pattern, ignore_case=ignore_case), deadline
 
     def search(self, text: str, start: int = 0) -> "regex.Match[str] | None":
-        timeout = min(self._deadline.left(), PATIENCE_FOR_ONE_TEXT)
+        timeout = min(self.deadline.left(), PATIENCE_FOR_ONE_TEXT)
         try:
             return self._pattern.search(text, start, concurrent=False, timeout=timeout)
         except (TimeoutError, MemoryError):
