@@ -110,6 +110,25 @@ def test_only_a_search_has_optional_words_other_forms_and_attachments(indexed):
         assert (search(ask, query), names(ask(requests.SelectNotes(query)))) == (found, selected), query
 
 
+def test_a_filter_misses_no_note_that_meets_it(indexed):
+    words = [f"w{number}x" for number in range(900)]
+    notes = {"long.md": " ".join(words), "plan.md": "university", "b.md": "planning the universe"}
+    ask = indexed(notes | {"timed.md": "---\ndue: 2024-05-01T10:30\n---\n# One\nend\n# Two\nstart"})
+    phrases = (" ".join(words[start : start + 60]) for start in range(0, 850, 50))  # over every section's end
+    assert all(ask(requests.SelectNotes(f'"{phrase}"')) == ["long.md"] for phrase in phrases)
+    for query, selected in {
+        '"end two"': {"timed"},
+        '"w2x w1x"': set(),
+        "-universe": {"long", "plan", "timed"},
+        "-planning": {"long", "plan", "timed"},
+        "-plan": {"long", "timed"},
+        "[due:2024-05-01]": {"timed"},
+        "[due:2024-05-01T10]": {"timed"},
+        "[due:2024-05-02]": set(),
+    }.items():
+        assert names(ask(requests.SelectNotes(query))) == selected, query
+
+
 def test_a_search_by_name_finds_no_attachment_of_a_private_note(indexed):
     ask = indexed({"Diary.md": "![[scan.jpg]]", "scan.jpg": "", "logo.jpg": ""})
     assert search(ask, "file:.jpg") == {"logo", "scan"}

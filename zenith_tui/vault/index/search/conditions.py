@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from zenith_tui.vault.disk import fold
@@ -35,6 +36,8 @@ from zenith_tui.vault.regex_syntax import from_javascript
 Test = Callable[[int, str], bool]
 Piece = Literal["note", "text", "task", "name", "tag", "key", "value"]
 
+_LOOKED_UP = 4
+"""Of a phrase's words. The text of the notes that have them all is then read."""
 _NULL = "\0"
 """Stands for the value of a property that has none."""
 
@@ -69,7 +72,7 @@ class Conditions:
         as_typed: bool = False,
         of_tasks: bool = False,
     ) -> None:
-        """Unless `as_typed`, "running" meets `run`. It always meets `-run`, since that selects less."""
+        """Unless `as_typed`, "running" meets `run`. `-run` always leaves it out, which narrows an edit."""
         self.phrases: list[Phrase] = []
         """Those that are wanted anywhere in a note."""
         self.matched_lines: dict[int, MatchedLine] = {}
@@ -221,17 +224,20 @@ class Conditions:
             return self._in_text_or_name(self._regex(term.text, context))
         if context.match_case or not words_of(term.text):
             return self._in_text_or_name(self._compile(term, replace(context, piece="text")))
-        is_prefix = isinstance(term, Word) and term.text.endswith("*")
-        analyzer = self._tables.analyzer
-        if is_prefix:
-            expression = expressions.for_prefix(analyzer, words_of(term.text)[-1])
+        analyzer, words = self._tables.analyzer, words_of(term.text)
+        if isinstance(term, Word) and term.text.endswith("*"):
+            needed = [expressions.for_prefix(analyzer, words[-1])]
+        elif self._as_typed:  # word by word, since a phrase may run from one section into the next
+            needed = [expressions.for_words(analyzer, word) for word in nlargest(_LOOKED_UP, words, key=len)]
+            if isinstance(term, Word) and not context.is_wanted:
+                term = Word(f"{term.text}*")
         else:
-            expression = expressions.for_words(analyzer, term.text)
-        has_stems = _among(self._tables.notes_matching(expression))
-        if isinstance(term, Word) and not is_prefix and not (self._as_typed and context.is_wanted):
-            return has_stems
-        if isinstance(term, QuotedPhrase) and context.is_wanted:
-            self.phrases.append(Phrase(expression, phrase_pattern(fold_word(term.text))))
+            needed = [expressions.for_words(analyzer, term.text)]
+            if isinstance(term, Word):
+                return _among(self._tables.notes_matching(needed[0]))
+            if context.is_wanted:
+                self.phrases.append(Phrase(needed[0], phrase_pattern(fold_word(term.text))))
+        has_stems = _among(set.intersection(*(set(self._tables.notes_matching(each)) for each in needed)))
         fits = term_matching.has_whole_words(term, match_case=False)
         as_typed = self._in_text_or_name(lambda _, text: fits(text))
         return lambda note, piece: has_stems(note, piece) and as_typed(note, piece)

@@ -16,6 +16,8 @@ from zenith_tui.vault.moment import DAYS_AWAY
 TextTest = Callable[[str], bool]
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_BEFORE_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)T")
+"""Obsidian writes a date and time as one word."""
 
 # Each term of a query asks in turn about the same text.
 _without_case = lru_cache(maxsize=2)(fold)
@@ -62,7 +64,9 @@ def fits_value(term: Word | QuotedPhrase | Comparison, match_case: bool) -> Text
     in_words = has_whole_words(Word(_as_day(term.text)), match_case, not_before=r"\.\d")
     if (number := _number(term.text)) is not None:  # 3 is not in 0.3 or -3
         return lambda value: in_words(value) if (own := _number(value)) is None else own == number
-    return lambda value: in_words(value) or value.lower() == term.text.lower()
+    return lambda value: (
+        in_words(_BEFORE_TIME.sub(" ", value)) or in_words(value) or value.lower() == term.text.lower()
+    )
 
 
 def sort_key(value: str) -> tuple[bool, float, str]:
