@@ -78,7 +78,7 @@ class ClientsPanel(Dialog[None]):
 
     def action_take_back(self) -> None:
         if (client := self._chosen) and client.may_use_panes:
-            client.take_back_panes()
+            client.allow_panes(False)
             self._show_clients()
 
     @property

@@ -113,9 +113,7 @@ class LayoutStore:
             saved.tabs = [SavedTab(first.name, ".", saved.tiling, current=True)]
         restored: list[Tab] = []
         for each in saved.tabs:
-            tab = tabs.named(each.name) or tabs.add(each.name)
-            tab.folder = self._config.vault / each.folder
-            tabs.move(tab, len(restored))
+            tab = tabs.restore(each.name, self._config.vault / each.folder, len(restored))
             restored.append(tab)
             if each.current:
                 tabs.select(tab)
@@ -128,7 +126,7 @@ class LayoutStore:
         for tab, each in zip(restored, saved.tabs, strict=True):
             if tab.pane_ids:
                 self._tiles.adopt(tab, each.tiling)
-        tabs.recent_folders = [self._config.vault / folder for folder in saved.recent_folders]
+        tabs.restore_recent([self._config.vault / folder for folder in saved.recent_folders])
 
     async def _reopen_pane(self, pane: SavedPane) -> None:
         profile = self._profiles.all.get(pane.profile)

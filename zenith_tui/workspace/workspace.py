@@ -28,7 +28,6 @@ from zenith_tui.workspace.notes.selection_feed import SelectionFeed
 from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.outer_terminal import OuterTerminal
 from zenith_tui.workspace.panes.attention import Attention
-from zenith_tui.workspace.panes.jobs import Jobs
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.panes.pane_starter import PaneStarter
 from zenith_tui.workspace.protection.privacy_monitor import PrivacyMonitor
@@ -69,7 +68,6 @@ class Workspace:
         starter = PaneStarter(launcher.start_pane, launcher.check_pane)
         self.panes = panes = Panes(config, profiles, tiles, outer, notifier, starter, self.stopping)
         self.attention = Attention(config, panes, outer, notifier)
-        self.jobs = Jobs(panes, profiles)
         self.layout_store = LayoutStore(config, profiles, panes, tiles, outer, notifier)
         self.startup = Startup(config, profiles, panes, tiles, self.layout_store, notifier)
         self.worktrees = WorktreePanes(config, panes, self.protection, notifier)

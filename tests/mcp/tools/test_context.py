@@ -50,7 +50,7 @@ async def test_the_current_file_is_the_tiles_else_obsidians_and_never_private(ro
 async def test_vault_open_shows_a_public_note_unless_the_user_is_typing(root: Path) -> None:
     async with serving(root) as served:
         workspace, open_note = served.workspace, served.workspace.open_note
-        agent = await served.client(token=workspace.clients.issue_token(Actor("Agent"), "chat"))
+        agent = await served.client(token=workspace.clients.issue_token(Actor("Agent")))
         hidden = await agent.call("vault_open", path="Secret.md")
         (root / "Secret.md").unlink()
         assert hidden == await agent.call("vault_open", path="Secret.md")

@@ -88,7 +88,7 @@ async def test_an_answer_is_reached_whole_and_goes_where_it_is_wanted(root, tmp_
         assert (back.conversation, "news" in await back.last_answer()) == (first, True)
 
         path, private = await saved(workspace, back)
-        assert (private, back.knows_private) == ("", False)
+        assert (private, workspace.conversations.knows_private(back)) == ("", False)
         await workspace.panes.close(back)
         await user.command("Z")
         await user.until(lambda: [each.conversation for each in workspace.panes.values()] == [first])
@@ -169,7 +169,11 @@ async def test_saved_notes_follow_a_note_that_becomes_private(root):
 
         write(root, {"Beds/North.md": f"#HIDE {CANARY}\n"})
         await eventually(
-            lambda: policy.hides("Moved.md") and policy.hides(answer.path) and pane.knows_private
+            lambda: (
+                policy.hides("Moved.md")
+                and policy.hides(answer.path)
+                and workspace.conversations.knows_private(pane)
+            )
         )
         assert (root / answer.path).read_text().endswith(f"No properties. {CANARY}\n")
         assert not policy.hides(unrelated.path)
@@ -195,7 +199,9 @@ async def test_a_script_may_have_read_any_note_that_was_in_its_reach(root):
         write(root, {"Renamed.md": f"#HIDE {CANARY}\n"})
         with pytest.raises(ZenithError, match="a program that it ran may have read Plan"):
             await conversations.handover.to_new_pane(pane, "scripted", pane.env)
-        await eventually(lambda: "HIDE" in (root / path).read_text("utf-8") and pane.knows_private)
+        await eventually(
+            lambda: "HIDE" in (root / path).read_text("utf-8") and workspace.conversations.knows_private(pane)
+        )
         (root / "Renamed.md").unlink()
         assert (await saved(workspace, pane, last=True)).why_private
 
@@ -250,5 +256,10 @@ async def test_private_text_is_handed_over_only_after_asking_and_stays_private(h
         successor = await handing
         await scripting.wait_for_state(successor, ("done",), 20)
         assert CANARY in await successor.last_answer()
-        assert Delegation(pane, workspace.panes, workspace.profiles, has_private_notes=True).panes() == []
+        assert (
+            Delegation(
+                pane, workspace.panes, workspace.profiles, conversations.knows_private, has_private_notes=True
+            ).panes()
+            == []
+        )
         assert (await saved(workspace, successor)).why_private

@@ -12,8 +12,7 @@ from tests.support.waiting import eventually
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.workspace.panes import jobs, scripting, submission
-from zenith_tui.workspace.panes.prompt_queue import send_when_idle
-from zenith_tui.workspace.panes.scripting import press_keys, send_prompt
+from zenith_tui.workspace.panes.scripting import press_keys, send_prompt, send_when_idle
 from zenith_tui.workspace.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")

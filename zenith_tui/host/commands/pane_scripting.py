@@ -11,7 +11,6 @@ from zenith_tui.workspace.conversations.pane_history import read_with_history
 from zenith_tui.workspace.panes import scripting
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
-from zenith_tui.workspace.panes.prompt_queue import send_when_idle
 from zenith_tui.workspace.panes.status import State
 
 
@@ -79,7 +78,9 @@ async def close(request: ControlRequest, *, pane: str) -> None:
 async def send(request: ControlRequest, *, panes: list[str], text: str, when_idle: bool = False) -> None:
     workspace = request.workspace
     chosen = _chosen(workspace.panes, panes)
-    way = partial(send_when_idle, notifier=workspace.notifier) if when_idle else scripting.send_prompt
+    way = (
+        partial(scripting.send_when_idle, notifier=workspace.notifier) if when_idle else scripting.send_prompt
+    )
     await asyncio.shield(scripting.send_to_each(chosen, text, way))
 
 

@@ -84,6 +84,7 @@ async def _delegation(call: Call) -> Delegation:
         workspace.panes.find(call.actor.pane_id or 0),
         workspace.panes,
         workspace.profiles,
+        workspace.conversations.knows_private,
         has_private_notes=bool(workspace.protection.guard.private),
     )
 

@@ -163,17 +163,11 @@ class Chat:
             return self.conversation
         return (await asyncio.to_thread(load_record, self._old_chat(chat_id), Transcript)).conversation
 
-    def pane_with_conversation(self) -> Pane | None:
-        panes = self._panes.values()
-        return next(
-            (pane for pane in panes if self.conversation and pane.conversation == self.conversation), None
-        )
-
     async def continue_in_pane(self) -> Pane:
         self._refuse_while_answering()
         if self.conversation is None:
             raise ZenithError("There is no conversation to continue yet. Send a message first.")
-        return self.pane_with_conversation() or await self._panes.open(
+        return self._panes.in_conversation(self.conversation) or await self._panes.open(
             self.transcript.profile, conversation=self.conversation
         )
 
@@ -191,7 +185,7 @@ class Chat:
             raise ZenithError("The chat is still answering. Wait for it, or stop it first.")
 
     def _mark_undone(self, turn: Turn) -> None:
-        turn.undone = self.transcript.untold_undo = True
+        self.transcript.mark_undone(turn)
         self._transcript.save_soon()
         self.changed.emit()
 
@@ -212,10 +206,7 @@ class Chat:
                         f"This chat could not be kept, so it stays: {error.strerror}."
                     ) from error
         self._returned.clear()
-        transcript.id = other.id if other.turns else ""
-        transcript.profile, transcript.conversation = other.profile, other.conversation
-        transcript.model, transcript.untold_undo = other.model, other.untold_undo
-        transcript.turns[:] = other.turns
+        transcript.replace_with(other)
         self._transcript.save_soon()
         self.changed.emit()
 
@@ -229,12 +220,10 @@ class Chat:
         if earlier:
             await asyncio.wait(earlier)
         transcript = self.transcript
-        if pane := self.pane_with_conversation():
+        if pane := self._panes.in_conversation(self.conversation):
             turn.notice(f"Pane {pane.id} has this conversation now. The chat goes on from its own copy.")
-        # A CLI would stay with the model that the conversation last had.
-        if pane or transcript.profile != profile.name or (transcript.model and not profile.chat_model):
             transcript.forget_conversation()
-        transcript.profile, transcript.model = profile.name, profile.chat_model
+        transcript.go_on_with(profile.name, profile.chat_model)
         await self.replies.answer(turn, profile, transcript, attached.sections, report)
 
     def _begin(self, turn: Turn, work: Callable[[Profile, Report], Awaitable[None]]) -> None:

@@ -118,7 +118,7 @@ class Replies:
                 others = [card for card in turn.cards if card.state == "running"]
                 in_background(edits.collect([card for card in turn.cards if card.id == event.id] + others))
 
-        token = self._clients.issue_token(self.actor, "chat")
+        token = self._clients.issue_token(self.actor)
         self._history.begin_turn(self.actor)
         try:
             async with self._launcher.headless(profile, mode, token=token) as (job, launch):
@@ -137,10 +137,7 @@ class Replies:
             self._clients.revoke(token)
             self._history.end_turn(self.actor)
             if sessions and turn.answered:
-                transcript.conversation = sessions[-1]
-                for each in unknown:
-                    each.known = True
-                transcript.untold_undo = False
+                transcript.mark_told(sessions[-1], unknown)
             # A stop may come between a write and its result.
             await edits.collect(turn.cards[::-1])
         # A CLI that is stopped in mid-sentence saves none of it, so such a turn stays unknown.

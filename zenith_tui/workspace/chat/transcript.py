@@ -145,6 +145,27 @@ class Transcript(Record):
         self.turns.append(turn)
         del self.turns[:-MAX_TURNS]
 
+    def replace_with(self, other: "Transcript") -> None:
+        self.id = other.id if other.turns else ""
+        self.profile, self.conversation = other.profile, other.conversation
+        self.model, self.untold_undo = other.model, other.untold_undo
+        self.turns[:] = other.turns
+
+    def go_on_with(self, profile: str, model: str) -> None:
+        # A CLI would stay with the model that the conversation last had.
+        if profile != self.profile or (self.model and not model):
+            self.forget_conversation()
+        self.profile, self.model = profile, model
+
+    def mark_undone(self, turn: Turn) -> None:
+        turn.undone = self.untold_undo = True
+
+    def mark_told(self, conversation: str, turns: list[Turn]) -> None:
+        """The CLI's conversation now holds these turns, and any undo."""
+        self.conversation, self.untold_undo = conversation, False
+        for turn in turns:
+            turn.known = True
+
     def forget_conversation(self) -> None:
         self.conversation = None
         for turn in self.turns:

@@ -11,16 +11,13 @@ from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal
 from zenith_tui.vault.actor import Actor
-from zenith_tui.workspace.clients.mcp_client import Audience, McpClient, inside_limits
+from zenith_tui.workspace.clients.mcp_client import McpClient, inside_limits
 from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
 QUIET_SECONDS = 5 * 60.0
 """HTTP has no connection to watch, so an outside client counts as gone after this long without a word."""
-
-REPLY_MARGIN = 10.0
-"""We stop waiting this long before a client would, so that it hears the outcome."""
 
 CHAT_TOOL_TIMEOUT = 600.0
 ALLOW, REFUSE = "Allow", "Refuse"
@@ -55,11 +52,11 @@ class Clients:
             pane.profile_updated.connect(lambda earlier: _follow_profile(client, pane.profile, earlier))
         return self._of_pane[pane]
 
-    def issue_token(self, actor: Actor, audience: Audience) -> str:
-        """For an agent that we start outside a pane."""
+    def issue_token(self, actor: Actor) -> str:
+        """For the agent of the chat."""
         token = secrets.token_urlsafe(32)
-        actor.patience = CHAT_TOOL_TIMEOUT - REPLY_MARGIN
-        self._of_token[token] = McpClient(actor, audience, "http")
+        self._of_token[token] = McpClient(actor, "chat", "http")
+        self._of_token[token].expect_timeout(CHAT_TOOL_TIMEOUT)
         return token
 
     def revoke(self, token: str) -> None:
@@ -68,7 +65,7 @@ class Clients:
 
     def arrive(self, client: McpClient) -> None:
         """Note that a client has connected, or has spoken again."""
-        client.last_seen = time.time()
+        client.heard()
         if client not in self.connected:
             self.connected[client] = None
             self._sweep_later()
@@ -96,9 +93,7 @@ class Clients:
     def refill(self, actor: Actor) -> None:
         """The user has spoken to this agent again."""
         if client := self._of_actor(actor):
-            client.used = 0
-            if client.may_use_panes is False:
-                client.may_use_panes = None
+            client.refill()
             self.changed.emit()
 
     async def ask_for_pane_tools(self, client: McpClient) -> None:
@@ -114,7 +109,7 @@ class Clients:
                         [REFUSE, ALLOW],
                     )
                     if self._notifier.can_ask:
-                        client.may_use_panes = answer == ALLOW
+                        client.allow_panes(answer == ALLOW)
                         self.changed.emit()
         if client.may_use_panes is None:
             raise ZenithError(
@@ -127,7 +122,7 @@ class Clients:
     def identify_ide(self, client: McpClient, ancestors: list[int]) -> None:
         """If this Claude runs in a pane, what it does on the IDE socket is that pane's doing."""
         if pane := next((pane for pane in self._panes.values() if pane.pid in ancestors), None):
-            client.actor = pane.actor
+            client.act_as(pane.actor)
         self.changed.emit()
         self.ide_connected.emit(client)
 
@@ -164,9 +159,9 @@ class Clients:
 
 def _follow_profile(client: McpClient, profile: Profile, earlier: Profile | None) -> None:
     """The user's own answer on the pane tools stands, unless they have changed the profile's since."""
-    client.actor.patience = max(profile.tool_timeout - REPLY_MARGIN, 1)
+    client.expect_timeout(profile.tool_timeout)
     if earlier is None or earlier.pane_tools != profile.pane_tools:
-        client.may_use_panes = profile.pane_tools or None
+        client.allow_panes(profile.pane_tools or None)
 
 
 def _may_go_quiet(client: McpClient) -> bool:

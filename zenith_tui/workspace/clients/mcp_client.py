@@ -17,6 +17,8 @@ from zenith_tui.workspace.clients.rate_limit import RateLimit
 Audience = Literal["shared", "ide", "panes", "chat"]
 """Who may see a tool. Every client sees the shared ones, and those of its own audience."""
 
+REPLY_MARGIN = 10.0
+"""We stop waiting this long before a client would, so that it hears the outcome."""
 IDLE_REFILL = 30 * 60.0
 RECENT_CALLS = 50
 INSIDE_FACTOR = 10
@@ -80,8 +82,21 @@ class McpClient:
         """A pane's client exists before it is known how its agent will connect."""
         self.transport = transport
 
-    def take_back_panes(self) -> None:
-        self.may_use_panes = False
+    def act_as(self, actor: Actor) -> None:
+        self.actor = actor
+
+    def expect_timeout(self, seconds: float) -> None:
+        self.actor.patience = max(seconds - REPLY_MARGIN, 1)
+
+    def allow_panes(self, allowed: bool | None) -> None:
+        self.may_use_panes = allowed
+
+    def heard(self) -> None:
+        self.last_seen = time.time()
+
+    def refill(self) -> None:
+        """The budget is whole again, and a refusal of the pane tools has lapsed."""
+        self.used, self.may_use_panes = 0, self.may_use_panes or None
 
     def begin(self, record: CallRecord) -> None:
         if self.is_outside and self.calls and record.started - self.calls[-1].started >= IDLE_REFILL:

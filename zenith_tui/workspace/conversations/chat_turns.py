@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.profiles import Profile, Profiles
 from zenith_tui.config import Config
-from zenith_tui.signals import in_background
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.chat.transcript import Turn
 from zenith_tui.workspace.conversations.chat_reader import add_chat_turn
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 
 
 class ChatTurns:
@@ -30,14 +31,13 @@ class ChatTurns:
         self._log, self._provenance, self._read = log, provenance, read
         self._running: dict[Turn, PrivatePaths | None] = {}
         """What was private as each began; None if it had a shell that nothing guarded."""
-        self._recording: asyncio.Task[None] | None = None
+        self._recording = TaskQueue()
         chat.replies.withheld = self._private_among
         chat.changed.connect(self._follow)
         chat.ended.connect(self._ended)
 
     async def settle(self) -> None:
-        if self._recording:
-            await asyncio.wait([self._recording])
+        await self._recording.settle()
 
     async def _private_among(self, turns: Sequence[Turn], profile: Profile) -> list[Turn]:
         """An inline command's turn saw only its note, which the chat itself checks."""
@@ -70,19 +70,13 @@ class ChatTurns:
                 add_chat_turn(own, each)
         add_chat_turn(own, turn)
         own.show([each.note for each in transcript.turns if each.command])  # the chat is told of those
-        record = self._record(own, transcript.profile, transcript.conversation, were_private, self._recording)
-        self._recording = in_background(record)
+        self._recording.add(
+            partial(self._record, own, transcript.profile, transcript.conversation, were_private)
+        )
 
     async def _record(
-        self,
-        own: PastConversation,
-        profile: str,
-        session: str | None,
-        were_private: PrivatePaths | None,
-        previous: asyncio.Task[None] | None,
+        self, own: PastConversation, profile: str, session: str | None, were_private: PrivatePaths | None
     ) -> None:
-        if previous:
-            await asyncio.wait([previous])
         vault, provenance, turn = self._config.vault, self._provenance, own.turns.pop()
         copy = await asyncio.to_thread(self._read, profile, session) if session else None
         copy = copy or PastConversation("")

@@ -11,13 +11,14 @@ from subprocess import PIPE
 
 from zenith_tui import paths
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import Signal, in_background
+from zenith_tui.signals import Signal
 from zenith_tui.vault.index.messages import command
 from zenith_tui.workspace.conversations import list_indexer, list_tables
 from zenith_tui.workspace.conversations.as_text import preview_text
 from zenith_tui.workspace.conversations.list_indexer import IndexJob
 from zenith_tui.workspace.conversations.list_tables import IndexDamaged, ListedConversation
 from zenith_tui.workspace.conversations.sources import Stores
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 
 
 class ConversationList:
@@ -27,14 +28,11 @@ class ConversationList:
         self.changed: Signal[()] = Signal()
         self._vault, self._find_stores = vault, find_stores
         self._stores: Stores | None = None
-        self._refreshing = asyncio.Lock()
-        self._tasks: set[asyncio.Task[str]] = set()
+        self._refreshes = TaskQueue()
 
     async def refresh(self) -> None:
         """Read what has grown. It goes on if its caller gives up."""
-        self._tasks.add(task := in_background(self._refresh()))
-        task.add_done_callback(self._tasks.discard)
-        if problem := await asyncio.shield(task):
+        if problem := await asyncio.shield(self._refreshes.add(self._refresh)):
             raise ZenithError(problem)
 
     async def search(self, query: str) -> list[ListedConversation]:
@@ -59,22 +57,20 @@ class ConversationList:
         return await asyncio.to_thread(read)
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._refreshes.cancel()
 
     async def _refresh(self) -> str:
-        async with self._refreshing:
+        """Gives the reason if it failed."""
+        try:
             try:
-                with contextlib.suppress(IndexDamaged):
-                    await self._catch_up()
-                    return ""
                 await self._catch_up()
-                return ""
-            except (ZenithError, OSError) as error:
-                return str(error)
-            finally:
-                self._report(None)
+            except IndexDamaged:
+                await self._catch_up()
+        except (ZenithError, OSError) as error:
+            return str(error)
+        finally:
+            self._report(None)
+        return ""
 
     async def _catch_up(self) -> None:
         stores = self._stores = await self._find_stores()

@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -62,6 +63,9 @@ class SavedInPublic(Struct):
     """The notes that it had seen by then."""
 
 
+Facts = TypeVar("Facts")
+
+
 class ConversationLog:
     def __init__(self, vault: Path) -> None:
         self._vault = vault
@@ -71,11 +75,7 @@ class ConversationLog:
         return paths.state_dir(self._vault) / "conversations.db"
 
     def all(self) -> dict[str, ConversationFacts]:
-        if not self._file.exists():
-            return {}
-        with self._open() as db:
-            rows = db.execute("SELECT id, facts FROM conversations").fetchall()
-        return {key: msgspec.json.decode(facts, type=ConversationFacts) for key, facts in rows}
+        return self._whole("conversations", ConversationFacts)
 
     def facts(self, conversation: str) -> ConversationFacts:
         with self._open() as db:
@@ -101,11 +101,7 @@ class ConversationLog:
                 db.execute("DELETE FROM guarded_turns WHERE key = ?", (key,))
 
     def saved_in_public(self) -> dict[str, SavedInPublic]:
-        if not self._file.exists():  # every start asks, and most have nothing to record
-            return {}
-        with self._open() as db:
-            rows = db.execute("SELECT id, facts FROM saved_in_public").fetchall()
-        return {key: msgspec.json.decode(facts, type=SavedInPublic) for key, facts in rows}
+        return self._whole("saved_in_public", SavedInPublic)
 
     def add_saved_in_public(self, conversation: str, saved: SavedInPublic) -> None:
         with self._open() as db:
@@ -160,6 +156,13 @@ class ConversationLog:
                 {"listing": listing},
             ).fetchall()
         return [(os.fsdecode(path), msgspec.json.decode(file, type=FileId)) for path, file in rows]
+
+    def _whole(self, table: str, kind: type[Facts]) -> dict[str, Facts]:
+        if not self._file.exists():  # every start asks, and most have nothing to record
+            return {}
+        with self._open() as db:
+            rows = db.execute(f"SELECT id, facts FROM {table}").fetchall()
+        return {key: msgspec.json.decode(facts, type=kind) for key, facts in rows}
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
 from zenith_tui.vault.gate import Vault
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.chat.transcript import Turn
@@ -20,6 +19,7 @@ from zenith_tui.workspace.conversations.pane_turns import PaneTurns
 from zenith_tui.workspace.conversations.provenance import Provenance
 from zenith_tui.workspace.conversations.resumer import Resumer
 from zenith_tui.workspace.conversations.retagger import Retagger
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.layout.tabs import Tabs
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.notifier import Notifier
@@ -47,13 +47,8 @@ class Conversations:
         outer: OuterTerminal,
         notifier: Notifier,
     ) -> None:
-        self._config, self._chat, self._vault, self._outer, self._notifier = (
-            config,
-            chat,
-            vault,
-            outer,
-            notifier,
-        )
+        self._config, self._panes, self._chat, self._vault = config, panes, chat, vault
+        self._outer, self._notifier = outer, notifier
         self._log = log = ConversationLog(config.vault)
         self._provenance = provenance = Provenance(config, log, protection)
         self.lookup = lookup = Lookup(profiles, tabs, outer, chat, log)
@@ -62,7 +57,7 @@ class Conversations:
         self.resumer = Resumer(config.vault, panes, tiles, chat, notifier)
         self.handover = Handover(config, profiles, panes, notifier, turns, provenance, self.of_pane)
         self._retagger = Retagger(log, provenance, notifier, lambda *args: self._saver.make_private(*args))
-        self._autosaves: set[asyncio.Task[None]] = set()
+        self._autosaves = TaskQueue()
         panes.turn_ended.connect(self._pane_rested)
         chat.ended.connect(self._chat_rested)
 
@@ -81,6 +76,9 @@ class Conversations:
     def start(self) -> None:
         self._retagger.check_soon()
 
+    def knows_private(self, pane: Pane) -> bool:
+        return self._pane_turns.knows_private(pane)
+
     async def of_pane(self, pane: Pane) -> FoundConversation:
         found = await self.lookup.of_pane(pane)
         await self._settle(pane)
@@ -88,7 +86,7 @@ class Conversations:
 
     async def by_id(self, conversation: str) -> FoundConversation:
         found = await self.lookup.by_id(conversation)
-        await self._settle(self.resumer.pane_with(conversation))
+        await self._settle(self._panes.in_conversation(conversation))
         return found
 
     async def resume(
@@ -109,7 +107,8 @@ class Conversations:
         return note
 
     async def close(self) -> None:
-        await asyncio.gather(*self._autosaves, self._settle(None))
+        await self._autosaves.settle()
+        await self._settle(None)
         await self._retagger.settle()
         if "listing" in vars(self):
             await self.listing.close()
@@ -142,5 +141,4 @@ class Conversations:
                 self._notifier.notify(f"A conversation was not saved. {error}", "warning")
 
         if self._config.settings.save_conversations:
-            self._autosaves.add(task := in_background(save()))
-            task.add_done_callback(self._autosaves.discard)
+            self._autosaves.add(save)

@@ -55,7 +55,7 @@ class Handover:
     def earlier(self, pane: Pane, profile_name: str) -> str | None:
         """The conversation that switching to this profile would go back to."""
         found = self._turns.earlier(pane).get(profile_name) if profile_name != pane.profile.name else None
-        return None if any(other.conversation == found for other in self._panes.values()) else found
+        return None if self._panes.in_conversation(found) else found
 
     async def switch(self, pane: Pane, profile_name: str, *, carry: bool) -> None:
         await pane.refresh_conversation()

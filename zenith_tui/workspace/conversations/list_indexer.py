@@ -17,7 +17,7 @@ from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.errors import ZenithError
 from zenith_tui.workspace.conversations import list_tables
-from zenith_tui.workspace.conversations.sources import ChatSource, ProjectFolders, Source
+from zenith_tui.workspace.conversations.sources import ProjectFolders, Source
 
 COMMIT_INTERVAL = 0.3
 
@@ -34,7 +34,7 @@ class IndexJob(Struct):
 
 def plan(job: IndexJob) -> None:
     """Fill in the job's files, and forget the conversations that are gone. It opens no transcript."""
-    found = [(number, each) for number, source in enumerate(job.sources) for each in source.reader().stored()]
+    found = [(number, each) for number, source in enumerate(job.sources) for each in source.reader.stored()]
     newest = {each.id: (number, each) for number, each in sorted(found, key=lambda pair: pair[1].stamp)}
     with list_tables.opened(Path(job.cache)) as tables:
         indexed = tables.files()
@@ -53,16 +53,14 @@ def plan(job: IndexJob) -> None:
 
 
 def run(job: IndexJob) -> Iterator[int]:
-    readers = [source.reader() for source in job.sources]
     committed = time.monotonic()
     with list_tables.opened(Path(job.cache)) as tables:
         for done, (number, stored) in enumerate(job.files, 1):
             source, past = job.sources[number], tables.bookmark(stored.id)
             with contextlib.suppress(OSError, ZenithError):  # gone, or not ours to read
-                is_read = _read(job, readers[number], stored, past)
-                is_chat = isinstance(source, ChatSource)
+                is_read = _read(job, source.reader, stored, past)
                 profile = past.profile or source.profile
-                tables.put(past, profile, stored.stamp, is_chat=is_chat, is_read=is_read)
+                tables.put(past, profile, stored.stamp, is_chat=source.is_chat, is_read=is_read)
             if time.monotonic() - committed > COMMIT_INTERVAL:
                 tables.commit()
                 committed = time.monotonic()

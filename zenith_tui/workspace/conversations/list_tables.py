@@ -70,19 +70,17 @@ class ListTables:
     def search(self, query: str) -> Iterator[ListedConversation]:
         """Those with every word, each taken as a word's start, best first. With no word, newest first."""
         terms = list(islice(dict.fromkeys(_query_terms(query)), MOST_QUERY_WORDS))
-        if not terms:
-            rows = (
-                () if query.strip(' "') else self._db.execute(f"{_LISTED} WHERE is_listed ORDER BY time DESC")
-            )
-        else:
-            phrases = [re.sub(r"[%_\\]", r"\\\g<0>", each) for each in _PHRASE.findall(query)][
-                :MOST_QUERY_WORDS
-            ]
+        phrases = [re.sub(r"[%_\\]", r"\\\g<0>", each) for each in _PHRASE.findall(query)[:MOST_QUERY_WORDS]]
+        if terms:
             rows = self._db.execute(
                 f"{_LISTED} JOIN words ON words.rowid = c.number WHERE words MATCH ? AND is_listed"
                 f"{_HAS_PHRASE * len(phrases)} ORDER BY bm25(words, 8, 1), time DESC",
                 [" ".join(f'"{term}"*' for term in terms), *(f"%{p}%" for p in phrases for _ in range(3))],
             )
+        elif query.strip(' "'):
+            return iter(())
+        else:
+            rows = self._db.execute(f"{_LISTED} WHERE is_listed ORDER BY time DESC")
         return (ListedConversation(*row) for row in rows)
 
     def turns(self, conversation: str) -> Iterator[tuple[str, str]]:
@@ -104,18 +102,8 @@ class ListTables:
     def put(self, past: PastConversation, profile: str, stamp: str, *, is_chat: bool, is_read: bool) -> None:
         db, is_listed = self._db, is_read and bool(past.turns) and not past.is_subagent
         row = db.execute("SELECT number FROM conversations WHERE id = ?", (past.id,)).fetchone()
-        facts = (
-            past.id,
-            profile,
-            past.title,
-            past.cwd,
-            past.time,
-            min(max(past.tokens, 0), 1 << 62),
-            is_chat,
-            is_listed,
-            stamp,
-            is_read,
-        )
+        tokens = min(max(past.tokens, 0), 1 << 62)
+        facts = past.id, profile, past.title, past.cwd, past.time, tokens, is_chat, is_listed, stamp, is_read
         number = db.execute(
             "REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (row and row[0], *facts)
         ).lastrowid
@@ -133,17 +121,10 @@ class ListTables:
         db.execute("REPLACE INTO bookmarks VALUES (?, ?)", (number, msgspec.msgpack.encode(past)))
 
     def remove(self, conversation: str) -> None:
-        columns = {
-            "turns": "conversation",
-            "bookmarks": "conversation",
-            "words": "rowid",
-            "conversations": "number",
-        }
-        for (number,) in self._db.execute(
-            "SELECT number FROM conversations WHERE id = ?", (conversation,)
-        ).fetchall():
-            for table, column in columns.items():
-                self._db.execute(f"DELETE FROM {table} WHERE {column} = ?", (number,))
+        number = "(SELECT number FROM conversations WHERE id = ?)"
+        for table, column in (("turns", "conversation"), ("bookmarks", "conversation"), ("words", "rowid")):
+            self._db.execute(f"DELETE FROM {table} WHERE {column} = {number}", (conversation,))
+        self._db.execute("DELETE FROM conversations WHERE id = ?", (conversation,))
 
     def commit(self) -> None:
         self._db.commit()

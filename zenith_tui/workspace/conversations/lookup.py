@@ -14,7 +14,7 @@ from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.conversations.conversation_log import ConversationFacts, ConversationLog
-from zenith_tui.workspace.conversations.sources import ChatSource, Stores, cli_source, find_stores
+from zenith_tui.workspace.conversations.sources import Stores, cli_source, find_stores
 from zenith_tui.workspace.layout.tabs import Tabs
 from zenith_tui.workspace.outer_terminal import OuterTerminal
 from zenith_tui.workspace.panes.pane import Pane
@@ -72,8 +72,8 @@ class Lookup:
         profile = self._profiles.all.get(profile_name)
         if source := profile and cli_source(profile, self._outer.env):
             with contextlib.suppress(OSError):
-                if stored := (reader := source.reader()).find(conversation):
-                    return reader.whole(stored, keeps_shown=True)
+                if stored := source.reader.find(conversation):
+                    return source.reader.whole(stored, keeps_shown=True)
         return None
 
     def _read(self, conversation: str, stores: Stores) -> FoundConversation | None:
@@ -82,10 +82,9 @@ class Lookup:
         own = profile and cli_source(profile, with_account(self._outer.env, facts.account))
         for source in [own, *stores.sources] if own else stores.sources:
             with contextlib.suppress(OSError):
-                if stored := (reader := source.reader()).find(conversation):
-                    past = reader.whole(stored)
+                if stored := source.reader.find(conversation):
+                    past = source.reader.whole(stored)
                     past.cwd, name = facts.cwd or past.cwd, past.profile or source.profile
                     if stores.projects.hold(past.cwd):
-                        is_chat = isinstance(source, ChatSource)
-                        return FoundConversation(past, name, self.agent_title(name), facts, is_chat)
+                        return FoundConversation(past, name, self.agent_title(name), facts, source.is_chat)
         return None

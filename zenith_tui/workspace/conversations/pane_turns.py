@@ -21,6 +21,7 @@ from zenith_tui.vault.disk import FileId
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
@@ -53,6 +54,7 @@ class _Followed:
     given: dict[str, FileId] | None = field(default_factory=dict)
     """The notes behind text that it was handed; None if that text was private."""
     seen: set[SeenNote] = field(default_factory=set)
+    knows_private: bool = False
     earlier: dict[str, str] = field(default_factory=dict)
 
 
@@ -61,8 +63,8 @@ class PaneTurns:
         self._panes, self._log, self._provenance = panes, log, provenance
         self._followed: WeakKeyDictionary[Pane, _Followed] = WeakKeyDictionary()
         self._trackers: WeakSet[Conversation] = WeakSet()
-        self._recording: asyncio.Task[None] | None = None
-        provenance.private_changed.connect(self._judge_all)
+        self._recording = TaskQueue()
+        provenance.private_changed.connect(lambda: self._recording.add(self._judge_all))
         panes.pane_changed.connect(self._changed)
         panes.turn_started.connect(lambda pane: self._begin_period(pane, AFTER_SUBMIT))
         panes.closed.connect(lambda pane: in_background(pane.tracker.refresh()) if pane.tracker else None)
@@ -71,7 +73,11 @@ class PaneTurns:
         """Call before a pane gets another conversation's text, with the notes behind it; None if private."""
         followed = self._of(pane)
         followed.given = None if notes is None or followed.given is None else followed.given | dict(notes)
-        pane.knows_private |= notes is None
+        followed.knows_private |= notes is None
+
+    def knows_private(self, pane: Pane) -> bool:
+        """Its conversation may hold private text, whatever its guard is now."""
+        return self._of(pane).knows_private
 
     def earlier(self, pane: Pane) -> dict[str, str]:
         """By profile, the conversations that this tile had before. The caller may add to them."""
@@ -79,8 +85,7 @@ class PaneTurns:
 
     async def settle(self) -> None:
         """Until all that has been read is recorded."""
-        if self._recording:
-            await asyncio.wait([self._recording])
+        await self._recording.settle()
 
     def _of(self, pane: Pane) -> _Followed:
         return self._followed.setdefault(pane, _Followed())
@@ -91,7 +96,7 @@ class PaneTurns:
             self._trackers.add(pane.tracker)
             followed.started, followed.conversation = time.time(), ""
             pane.tracker.turns_read.connect(partial(self._read, pane))
-            pane.knows_private |= bool(pane.fork_of or pane.conversation)  # until its turns are looked up
+            followed.knows_private |= bool(pane.fork_of or pane.conversation)  # until it is looked up
             in_background(pane.tracker.refresh())
         working = next((period for period in followed.periods if period.end == math.inf), None)
         if pane.state not in ("working", "blocked"):
@@ -110,21 +115,17 @@ class PaneTurns:
 
     def _is_exposed(self, pane: Pane) -> bool:
         prompters = [other for other in self._panes.values() if other.name == pane.prompted_by]
-        is_told = any(other.knows_private or _is_unguarded(other) for other in prompters)
+        is_told = any(self.knows_private(other) or _is_unguarded(other) for other in prompters)
         return is_told or _is_unguarded(pane)
 
     def _read(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
-        self._recording = in_background(self._record(pane, conversation, turns, self._recording))
+        self._recording.add(partial(self._record, pane, conversation, turns))
 
-    async def _record(
-        self, pane: Pane, conversation: str, turns: dict[int, PastTurn], previous: asyncio.Task[None] | None
-    ) -> None:
-        if previous:
-            await asyncio.wait([previous])
+    async def _record(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
         try:
             await self._record_now(pane, conversation, turns)
         except ZenithError as error:
-            pane.knows_private = True  # what it has seen is unknown
+            self._of(pane).knows_private = True  # what it has seen is unknown
             log.warning("The turns of %s were not recorded: %s", pane.name, error)
 
     async def _record_now(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
@@ -143,23 +144,18 @@ class PaneTurns:
                 await self._provenance.retract(key)
             else:
                 await self._provenance.vouch(key, turn, launch.cwd, periods[0].were_private, followed.given)
-        records = await self._provenance.records(conversation, turns)
-        new = {note for each in records or () for note in each.notes.items()} - followed.seen
+        seen = await self._provenance.seen_in(conversation, turns)
+        new = set(seen or ()) - followed.seen
         followed.seen |= new
-        is_private = records is None or bool(await self._provenance.private_among(new))
-        pane.knows_private = is_private or followed.given is None or (pane.knows_private and not is_another)
+        is_private = seen is None or bool(await self._provenance.private_among(new))
+        knew_private = followed.knows_private and not is_another
+        followed.knows_private = is_private or followed.given is None or knew_private
 
-    def _judge_all(self) -> None:
-        self._recording = in_background(self._judge_after(self._recording))
-
-    async def _judge_after(self, previous: asyncio.Task[None] | None) -> None:
+    async def _judge_all(self) -> None:
         """A note that a pane has seen may have become private, and still be on its screen."""
-        if previous:
-            await asyncio.wait([previous])
-        for pane in list(self._panes.values()):
-            seen = self._of(pane).seen
-            if seen and not pane.knows_private and await self._provenance.private_among(seen):
-                pane.knows_private = True
+        for followed in list(map(self._of, self._panes.values())):
+            if followed.seen and await self._provenance.private_among(followed.seen):
+                followed.knows_private = True
 
     async def _enter(self, pane: Pane, conversation: str) -> None:
         earlier = self._of(pane).earlier

@@ -92,29 +92,27 @@ class Provenance:
     async def retract(self, key: str) -> None:
         await asyncio.to_thread(self._log.set_guarded, key, None)
 
-    async def records(self, conversation: str, turns: Mapping[int, PastTurn]) -> list[GuardedTurn] | None:
-        """Of these turns, by number; None unless all were guarded."""
+    async def seen_in(self, conversation: str, turns: Mapping[int, PastTurn]) -> list[SeenNote] | None:
+        """In these turns, by number; None unless all were guarded."""
 
-        def look_up() -> list[GuardedTurn] | None:
+        def look_up() -> list[SeenNote] | None:
             said = {turn_key(conversation, number, turn): len(turn.said) for number, turn in turns.items()}
             found = self._log.guarded(said)
             is_whole = all(key in found and found[key].said >= count for key, count in said.items())
-            return list(found.values()) if is_whole else None
+            return [note for each in found.values() for note in each.notes.items()] if is_whole else None
 
         return await asyncio.to_thread(look_up)
 
     async def notes_of(self, past: PastConversation) -> dict[str, FileId] | None:
         """All that it has seen; None if that is not known."""
-        records = None if past.is_partial else await self.records(past.id, dict(enumerate(past.turns)))
-        return (
-            None if records is None else {path: file for each in records for path, file in each.notes.items()}
-        )
+        notes = await self._seen_by(past)
+        return None if notes is None else dict(notes)
 
     async def why_private(self, past: PastConversation) -> str:
         """Empty if it is public."""
-        if past.is_partial or (records := await self.records(past.id, dict(enumerate(past.turns)))) is None:
+        if (seen := await self._seen_by(past)) is None:
             return UNGUARDED
-        notes = {note for each in records for note in each.notes.items()}
+        notes = set(seen)
         guard, named = self._protection.guard, {note for note in notes if not _is_listing(note)}
         private = self.private_now if notes == named else await guard.current()
         if notes != named and guard.why_unknown:
@@ -128,6 +126,9 @@ class Provenance:
             return f"{MAY_HAVE_READ} {path}, which is now private or gone" if path else ""
 
         return await asyncio.to_thread(judge)
+
+    async def _seen_by(self, past: PastConversation) -> list[SeenNote] | None:
+        return None if past.is_partial else await self.seen_in(past.id, dict(enumerate(past.turns)))
 
     def _files_behind(self, notes: set[SeenNote], private: PrivatePaths) -> dict[SeenNote, list[SeenNote]]:
         """For a note, itself. For a listing, those of its files that have ever been found private."""

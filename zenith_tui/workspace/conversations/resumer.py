@@ -28,26 +28,17 @@ class ClosedPane(NamedTuple):
 
 class Resumer:
     def __init__(self, vault: Path, panes: Panes, tiles: Tiles, chat: Chat, notifier: Notifier) -> None:
-        self._vault, self._panes, self._tiles, self._chat, self._notifier = (
-            vault,
-            panes,
-            tiles,
-            chat,
-            notifier,
-        )
+        self._vault, self._panes, self._tiles = vault, panes, tiles
+        self._chat, self._notifier = chat, notifier
         self._closed: deque[ClosedPane] = deque(maxlen=MOST_CLOSED)
         panes.closed.connect(self._remember)
-
-    def pane_with(self, conversation: str | None) -> Pane | None:
-        panes = self._panes.values()
-        return next((pane for pane in panes if conversation and pane.conversation == conversation), None)
 
     async def resume(self, found: FoundConversation, env: Mapping[str, str], *, fork: bool = False) -> Pane:
         """Two CLIs must not write one transcript, so a pane that has it already is focused instead."""
         conversation = await self._chat.session_of(found.past.id) if found.is_chat else found.past.id
         if conversation is None:
             raise ZenithError(f"{found.agent} kept no copy of this chat. Open it from the list, in the chat.")
-        if not fork and (pane := self.pane_with(conversation)):
+        if not fork and (pane := self._panes.in_conversation(conversation)):
             return await self._shown(pane)
         cwd = Path(found.past.cwd)
         if not await asyncio.to_thread(cwd.is_dir):
@@ -58,7 +49,7 @@ class Resumer:
 
     async def reopen(self) -> Pane:
         """The pane that was closed last, in its conversation."""
-        while self._closed and self.pane_with(self._closed[-1].conversation):
+        while self._closed and self._panes.in_conversation(self._closed[-1].conversation):
             self._closed.pop()
         if not self._closed:
             raise ZenithError("No pane has been closed. Earlier conversations are in their list.")

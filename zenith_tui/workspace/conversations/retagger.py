@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog, SavedInPublic
 from zenith_tui.workspace.conversations.provenance import Provenance
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.notifier import Notifier
 
 
@@ -22,29 +22,27 @@ class Retagger:
         self._log, self._provenance = log, provenance
         self._notifier, self._make_private = notifier, make_private
         self._is_due = False
-        self._checking: asyncio.Task[None] | None = None
+        self._checks = TaskQueue()
         provenance.private_changed.connect(self.check_soon)
 
     def check_soon(self) -> None:
-        self._is_due = True
-        if not self._checking or self._checking.done():
-            self._checking = in_background(self._check())
+        if not self._is_due:
+            self._is_due = True
+            self._checks.add(self._check)
 
     async def settle(self) -> None:
-        if self._checking:
-            await asyncio.wait([self._checking])
+        await self._checks.settle()
 
     async def _check(self) -> None:
-        while self._is_due:
-            self._is_due = False
-            records = await asyncio.to_thread(self._log.saved_in_public)
-            if records:
-                self._provenance.watch_private()
-            seen = {note for saved in records.values() for note in saved.seen.items()}
-            private = await self._provenance.private_among(seen)
-            for conversation, saved in records.items():
-                if found := private.keys() & saved.seen.items():
-                    await self._retag(conversation, saved, private[max(found)])
+        self._is_due = False
+        records = await asyncio.to_thread(self._log.saved_in_public)
+        if records:
+            self._provenance.watch_private()
+        seen = {note for saved in records.values() for note in saved.seen.items()}
+        private = await self._provenance.private_among(seen)
+        for conversation, saved in records.items():
+            if found := private.keys() & saved.seen.items():
+                await self._retag(conversation, saved, private[max(found)])
 
     async def _retag(self, conversation: str, saved: SavedInPublic, why: str) -> None:
         """One that fails keeps its record, and so is tried again."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -13,33 +14,19 @@ from zenith_tui.agents.conversations.transcript_reader import TranscriptReader
 from zenith_tui.agents.conversations.transcripts import file_pattern
 from zenith_tui.agents.environment import environment_for
 from zenith_tui.agents.profile import Profile
-from zenith_tui.agents.recipes import ConversationRecipe
 from zenith_tui.workspace.chat.transcript import INLINE_FOLDER
 from zenith_tui.workspace.conversations.chat_reader import ChatReader
 from zenith_tui.workspace.conversations.conversation_log import ConversationFacts, ConversationLog
 
 
-class ChatSource(Struct):
-    state: str
-    vault: str
-    profile: str = ""
-
-    def reader(self) -> TranscriptReader:
-        return ChatReader(Path(self.state), Path(self.vault))
-
-
-class CliSource(Struct):
+class Source(NamedTuple):
     profile: str
-    recipe: ConversationRecipe
-    env: dict[str, str]
+    """Empty for our own chats, each of which says whose it is."""
+    reader: TranscriptReader
 
-    def reader(self) -> TranscriptReader:
-        reader = reader_for(self.recipe, self.env)
-        assert reader
-        return reader
-
-
-Source = ChatSource | CliSource
+    @property
+    def is_chat(self) -> bool:
+        return not self.profile
 
 
 class ProjectFolders(Struct):
@@ -69,20 +56,20 @@ def find_stores(
 ) -> Stores:
     """Blocks."""
     known = ConversationLog(vault).all()
-    chats = ChatSource(str(paths.state_dir(vault)), str(vault))
+    chats = Source("", ChatReader(paths.state_dir(vault), vault))
     folders = {str(vault), *map(str, tab_folders), *(facts.cwd for facts in known.values() if facts.cwd)}
     projects = ProjectFolders(sorted(folders), str(Path.home()))
     return Stores([chats, *_cli_sources(profiles, env, known.values())], projects, known)
 
 
-def cli_source(profile: Profile, env: Mapping[str, str]) -> CliSource | None:
-    recipe, env = profile.conversation, environment_for(profile, env)
-    return CliSource(profile.name, recipe, env) if recipe and reader_for(recipe, env) else None
+def cli_source(profile: Profile, env: Mapping[str, str]) -> Source | None:
+    reader = reader_for(profile.conversation, environment_for(profile, env))
+    return Source(profile.name, reader) if reader else None
 
 
 def _cli_sources(
     profiles: Mapping[str, Profile], env: Mapping[str, str], known: Iterable[ConversationFacts]
-) -> Iterator[CliSource]:
+) -> Iterator[Source]:
     """One for each store. Where profiles share one, it goes by the one that the others extend."""
     accounts = {(facts.profile, tuple(facts.account.items())) for facts in known}
     ordered = sorted(profiles.values(), key=lambda profile: (profile.name != profile.kind, not profile.guard))
@@ -90,7 +77,7 @@ def _cli_sources(
     for profile in ordered:
         for account in [(), *(account for name, account in accounts if name == profile.name)]:
             if source := cli_source(profile, with_account(env, dict(account))):
-                pattern = file_pattern(source.recipe.transcripts, source.env, conversation="*")
+                pattern = file_pattern(source.reader.recipe.transcripts, source.reader.env, conversation="*")
                 if pattern not in patterns:
                     patterns.add(pattern)
                     yield source

@@ -48,7 +48,7 @@ class Tabs:
         return self._order.index(tab)
 
     def named(self, name: str) -> Tab | None:
-        return next((tab for tab in self if tab.name.casefold() == _cleaned(name).casefold()), None)
+        return next((tab for tab in self if tab.name.casefold() == cleaned_name(name).casefold()), None)
 
     def find(self, name: str) -> Tab:
         if tab := self.named(name):
@@ -77,6 +77,15 @@ class Tabs:
 
     def note_folder(self, folder: Path) -> None:
         self.recent_folders = list(dict.fromkeys([folder, *self.recent_folders]))[:MOST_RECENT]
+
+    def restore(self, name: str, folder: Path, position: int) -> Tab:
+        tab = self.named(name) or self.add(name)
+        tab.folder = folder
+        self.move(tab, position)
+        return tab
+
+    def restore_recent(self, folders: list[Path]) -> None:
+        self.recent_folders = folders
 
     def rename(self, tab: Tab, name: str) -> None:
         tab.name = self._checked(name, renaming=tab)
@@ -110,17 +119,18 @@ class Tabs:
         self.changed.emit()
 
     def _checked(self, name: str, renaming: Tab | None = None) -> str:
-        if not (name := _cleaned(name)):
+        if not (name := cleaned_name(name)):
             raise ZenithError("A tab needs a name.")
         if (other := self.named(name)) and other is not renaming:
             raise ZenithError(f"There is a tab {other.name} already. Choose another name.")
         return name
 
     def _free_name(self, folder: Path) -> str:
-        base = _cleaned(folder.name)[: NAME_LENGTH - 4] or "tab"
+        base = cleaned_name(folder.name)[: NAME_LENGTH - 4] or "tab"
         names = (base if number == 1 else f"{base}-{number}" for number in count(1))
         return next(name for name in names if not self.named(name))
 
 
-def _cleaned(name: str) -> str:
+def cleaned_name(name: str) -> str:
+    """For a tab or a pane."""
     return printable(name).strip()[:NAME_LENGTH].rstrip()

@@ -4,7 +4,7 @@ import asyncio
 
 from zenith_tui.signals import Signal
 from zenith_tui.workspace.layout.tabs import Tab, Tabs
-from zenith_tui.workspace.layout.tiling import LAYOUTS, NOTE, Rect, Side, TileId, Tiling
+from zenith_tui.workspace.layout.tiling import NOTE, Rect, Side, TileId, Tiling
 
 FRAME = 2
 SETTLE = 0.05
@@ -38,7 +38,7 @@ class Tiles:
         if (old := self.tabs.holding(tile)) and old is not tab:
             old.tiling.remove(tile)
         if tile not in tab.tiling.order and (focus or tile == NOTE):
-            tab.tiling.zoomed = False
+            tab.tiling.zoom(False)
         tab.tiling.add(tile)
         if focus:
             tab.tiling.focus(tile)
@@ -58,15 +58,7 @@ class Tiles:
         self.settle()
 
     def adopt(self, tab: Tab, saved: Tiling) -> None:
-        """Take over a saved arrangement, for those of its tiles that exist."""
-        tiling = tab.tiling
-        tiling.layout, tiling.weights = saved.layout, saved.weights
-        tiling.order.sort(
-            key=lambda tile: saved.order.index(tile) if tile in saved.order else len(saved.order)
-        )
-        for tile in saved.recent:
-            tiling.focus(tile)
-        tiling.zoomed = saved.zoomed and tiling.focused == saved.focused
+        tab.tiling.adopt(saved)
         self._size_panes(tab)
         self.settle()
 
@@ -110,16 +102,15 @@ class Tiles:
             self.settle()
 
     def toggle_zoom(self) -> None:
-        self.tiling.zoomed = not self.tiling.zoomed and len(self.tiling.order) > 1
+        self.tiling.zoom(not self.tiling.zoomed)
         self.settle()
 
     def next_layout(self) -> None:
-        self.tiling.layout = LAYOUTS[(LAYOUTS.index(self.tiling.layout) + 1) % len(LAYOUTS)]
-        self.tiling.zoomed = False
+        self.tiling.next_layout()
         self.settle()
 
     def equalize(self) -> None:
-        self.tiling.weights = {}
+        self.tiling.weights.clear()
         self.settle()
 
     def push_edge(self, direction: Side) -> None:

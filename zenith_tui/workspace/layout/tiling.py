@@ -75,6 +75,20 @@ class Tiling(Struct):
         first, second = self.order.index(one), self.order.index(other)
         self.order[first], self.order[second] = other, one
 
+    def zoom(self, zoomed: bool) -> None:
+        self.zoomed = zoomed and len(self.order) > 1
+
+    def next_layout(self) -> None:
+        self.layout, self.zoomed = LAYOUTS[(LAYOUTS.index(self.layout) + 1) % len(LAYOUTS)], False
+
+    def adopt(self, saved: "Tiling") -> None:
+        """Take over a saved arrangement, for those of its tiles that exist."""
+        self.layout, self.weights = saved.layout, saved.weights
+        self.order.sort(key=lambda tile: saved.order.index(tile) if tile in saved.order else len(saved.order))
+        for tile in saved.recent:
+            self.focus(tile)
+        self.zoomed = saved.zoomed and self.focused == saved.focused
+
     def after(self, tile: TileId, steps: int) -> TileId:
         return self.order[(self.order.index(tile) + steps) % len(self.order)]
 

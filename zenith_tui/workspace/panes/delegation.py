@@ -1,6 +1,7 @@
 """What one pane's agent may do to the other panes."""
 
 import unicodedata
+from collections.abc import Callable
 
 from zenith_tui.agents.profiles import Profile, Profiles
 from zenith_tui.errors import ZenithError, printable
@@ -13,9 +14,17 @@ COMMAND_MARKS = "!/"
 
 
 class Delegation:
-    def __init__(self, caller: Pane, panes: Panes, profiles: Profiles, *, has_private_notes: bool) -> None:
+    def __init__(
+        self,
+        caller: Pane,
+        panes: Panes,
+        profiles: Profiles,
+        knows_private: Callable[[Pane], bool],
+        *,
+        has_private_notes: bool,
+    ) -> None:
         self._caller, self._panes, self._profiles = caller, panes, profiles
-        self._has_private_notes = has_private_notes
+        self._knows_private, self._has_private_notes = knows_private, has_private_notes
 
     def panes(self) -> list[Pane]:
         return [pane for pane in self._panes.values() if self._objection(pane) is None]
@@ -75,13 +84,16 @@ class Delegation:
             return "is the user's own, and closed to agents"
         if _is_exposed(pane) and not _is_exposed(self._caller):
             return "can see private notes, and you cannot"
-        if pane.knows_private and self._has_private_notes and not _is_exposed(self._caller):
+        if self._knows_private(pane) and self._is_shielded:
             return "is in a conversation that may hold private text"
         return None
 
     def _may_start(self, profile: Profile) -> bool:
-        is_shielded = self._has_private_notes and not _is_exposed(self._caller)
-        return profile.is_agent and (profile.guard or not is_shielded)
+        return profile.is_agent and (profile.guard or not self._is_shielded)
+
+    @property
+    def _is_shielded(self) -> bool:
+        return self._has_private_notes and not _is_exposed(self._caller)
 
 
 def _is_exposed(pane: Pane) -> bool:

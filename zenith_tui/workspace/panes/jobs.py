@@ -7,7 +7,6 @@ nothing runs while a pane is idle.
 import asyncio
 import re
 import time
-import weakref
 from collections.abc import Iterable
 from pathlib import PurePath
 
@@ -16,7 +15,6 @@ from zenith_tui.process import activity
 from zenith_tui.process.child import InputMode, Tty
 from zenith_tui.signals import in_background
 from zenith_tui.workspace.panes.pane import Pane
-from zenith_tui.workspace.panes.pane_list import Panes
 
 DELAY = 0.3
 SUSPEND_PATIENCE = 10.0
@@ -25,19 +23,7 @@ _SAYS_FG = re.compile(r"\bfg\b")
 _RUNNERS = re.compile(r"node|nodejs|bun|deno|python[\d.]*|(ba|da|z)?sh", re.IGNORECASE)
 
 
-class Jobs:
-    def __init__(self, panes: Panes, profiles: Profiles) -> None:
-        self._profiles = profiles
-        self._watched: weakref.WeakSet[Pane] = weakref.WeakSet()
-        panes.pane_changed.connect(self._watch)
-
-    def _watch(self, pane: Pane) -> None:
-        if pane not in self._watched:
-            self._watched.add(pane)
-            _PaneJobs(pane, self._profiles)  # the pane's signals keep it
-
-
-class _PaneJobs:
+class JobControl:
     def __init__(self, pane: Pane, profiles: Profiles) -> None:
         self._pane, self._profiles = pane, profiles
         self._tty: Tty | None = None

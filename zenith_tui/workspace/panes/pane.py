@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +26,7 @@ from zenith_tui.vault.actor import Actor
 from zenith_tui.workspace.outer_terminal import OuterTerminal
 from zenith_tui.workspace.panes.output_scheduler import OutputScheduler, PaneOutput
 from zenith_tui.workspace.panes.prompt_line import PromptLine
+from zenith_tui.workspace.panes.prompt_queue import PromptQueue
 from zenith_tui.workspace.panes.status import PaneStatus, State
 
 RESET = b"\x18\x1bc"
@@ -65,16 +65,12 @@ class Pane:
         self.unseen = False
         """It finished or failed while the user looked elsewhere."""
         self.has_worked = False
-        self.knows_private = False
-        """Its conversation may hold private text, whatever its guard is now."""
         self.fork_of = fork_of
         """The conversation that it starts a copy of."""
         self.prompted_by = ""
         """The agent that sent its last prompt; empty if the user or a script did."""
         self.sending = asyncio.Lock()
-        self.queued: deque[str] = deque()
-        """Prompts that wait for its turn to end."""
-        self.queue_failure = ""
+        self.queued = PromptQueue()
         self.started_at = self.last_output = 0.0
 
         self.changed: Signal[()] = Signal()
@@ -352,10 +348,8 @@ class Pane:
         self.ended.emit()
 
     def _state_changed(self) -> None:
-        was_in_turn, self._in_turn = (
-            self._in_turn,
-            self.status.reports and self.state in ("working", "blocked"),
-        )
+        was_in_turn = self._in_turn
+        self._in_turn = self.status.reports and self.state in ("working", "blocked")
         self.has_worked |= self._in_turn and self.state == "working"
         if was_in_turn and not self._in_turn:
             self.rested.emit()

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from zenith_tui.agents.profiles import Profile, Profiles
 from zenith_tui.config import Config
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal, Throttle, in_background
 from zenith_tui.vault.actor import Actor
 from zenith_tui.workspace.layout.folders import existing_folder
-from zenith_tui.workspace.layout.tabs import Tab
+from zenith_tui.workspace.layout.tabs import Tab, cleaned_name
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.outer_terminal import OuterTerminal
+from zenith_tui.workspace.panes.jobs import JobControl
 from zenith_tui.workspace.panes.output_scheduler import OutputScheduler
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_starter import PaneStarter, failed_to_resume
 from zenith_tui.workspace.panes.status import QUESTION_MESSAGE, REVIEW_MESSAGE
 
-NAME_LENGTH = 60
 CHANGE_INTERVAL = 0.05
 """A program can change its state far faster than that is worth drawing."""
 URGENCY = ("blocked", "error", "done", "working", "idle", "exited")
@@ -86,6 +86,9 @@ class Panes(Mapping[int, Pane]):
 
     def of_profile(self, name: str) -> list[Pane]:
         return [pane for pane in self._open.values() if pane.profile.name == name]
+
+    def in_conversation(self, conversation: str | None) -> Pane | None:
+        return next((p for p in self._open.values() if conversation and p.conversation == conversation), None)
 
     def tab_of(self, pane: Pane) -> Tab:
         return self._tabs.holding(pane.id) or self._tabs.current
@@ -172,7 +175,7 @@ class Panes(Mapping[int, Pane]):
             await self._starter.start(pane, None, resume_own=resume)
 
     def rename(self, pane: Pane, name: str) -> None:
-        pane.rename(_cleaned(name) or pane.profile.title)
+        pane.rename(cleaned_name(name) or pane.profile.title)
 
     def move(self, pane: Pane, tab: Tab, *, focus: bool = False) -> None:
         if pane.id in self._open and tab in self._tabs and tab is not self.tab_of(pane):
@@ -237,8 +240,9 @@ class Panes(Mapping[int, Pane]):
         env, settings = env or self._outer.env, self._config.settings
         pane = Pane(pane_id, profile, env, settings, self._scheduler, cwd=cwd, fork_of=fork_of)
         is_taken = any(other.name == profile.title for other in self._open.values())
-        pane.rename(_cleaned(name or "") or (f"{profile.title} {pane_id}" if is_taken else profile.title))
+        pane.rename(cleaned_name(name or "") or (f"{profile.title} {pane_id}" if is_taken else profile.title))
         pane.match(self._outer)
+        JobControl(pane, self._profiles)  # the pane's signals keep it
         pane.changed.connect(lambda: self._changed(pane))
         pane.submitted.connect(lambda: self.turn_started.emit(pane))
         pane.rested.connect(lambda: self.turn_ended.emit(pane))
@@ -276,7 +280,3 @@ class Panes(Mapping[int, Pane]):
     def _match_outer_terminal(self) -> None:
         for pane in self._open.values():
             pane.match(self._outer)
-
-
-def _cleaned(name: str) -> str:
-    return printable(name).strip()[:NAME_LENGTH]

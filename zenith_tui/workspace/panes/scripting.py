@@ -7,8 +7,10 @@ from contextlib import suppress
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.process import activity
+from zenith_tui.signals import in_background, until_next
 from zenith_tui.terminal import modes
 from zenith_tui.terminal.inputs import parse_key
+from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.status import State
 from zenith_tui.workspace.panes.submission import Submission, check_running
@@ -16,6 +18,7 @@ from zenith_tui.workspace.panes.submission import Submission, check_running
 FREE: tuple[State, ...] = ("done", "idle", "error")
 AT_REST: tuple[State, ...] = ("blocked", *FREE, "exited")
 
+MOST_QUEUED = 100
 START_PATIENCE = 20.0
 SLOW_START = 70.0
 """More, for one that has drawn nothing yet. OpenCode may be fetching a library."""
@@ -40,6 +43,19 @@ async def send_prompt(pane: Pane, text: str, *, only_at_rest: bool = False, send
             await Submission(pane, only_at_rest=only_at_rest).submit(text, sender)
     finally:
         pane.changed.emit()  # a queued prompt may be waiting for the lock
+
+
+async def send_when_idle(pane: Pane, text: str, notifier: Notifier) -> None:
+    """Sends now if the pane is free. Otherwise a failure becomes a notice, and fails the next wait."""
+    check_running(pane)
+    if len(pane.queued) >= MOST_QUEUED:
+        raise ZenithError(f"Pane {pane.id} ({pane.name}) has {MOST_QUEUED} prompts queued. Wait for it.")
+    if not pane.queued and _is_free(pane):
+        await send_prompt(pane, text)
+        return
+    pane.queued.append(text)
+    if len(pane.queued) == 1:
+        in_background(_send_queued(pane, notifier))
 
 
 async def send_to_each(
@@ -97,8 +113,7 @@ async def wait_for_each(
 
     async def wait(pane: Pane) -> State:
         state = await wait_for_state(pane, states, timeout)
-        failure, pane.queue_failure = pane.queue_failure, ""
-        if failure:
+        if failure := pane.queued.take_failure():
             raise ZenithError(failure)
         return state
 
@@ -106,6 +121,25 @@ async def wait_for_each(
     if failures := [str(outcome) for outcome in outcomes if isinstance(outcome, BaseException)]:
         raise ZenithError("\n".join(failures))
     return {pane.id: str(outcome) for pane, outcome in zip(panes, outcomes, strict=True)}
+
+
+async def _send_queued(pane: Pane, notifier: Notifier) -> None:
+    """A prompt stays queued until it is confirmed, so that a wait never finds the pane free too soon."""
+    try:
+        while pane.queued:
+            while pane.running and not _is_free(pane):
+                await until_next(pane.changed, pane.drawn)
+            await send_prompt(pane, pane.queued[0])
+            pane.queued.popleft()
+    except ZenithError as error:
+        notifier.notify(pane.queued.fail(str(error)), "warning")
+    finally:
+        pane.queued.clear()
+        pane.changed.emit()
+
+
+def _is_free(pane: Pane) -> bool:
+    return pane.state in FREE and not pane.has_draft and not pane.sending.locked()
 
 
 async def _until_started(pane: Pane) -> None:
