@@ -221,7 +221,7 @@ class AgentAccess(PublicNotes):
                 amended = decision.text
 
         def approved(changeset: Changeset) -> Outcome:
-            again = changeset if amended is None else Changeset(changeset.root)
+            again = changeset if amended is None else Changeset(changeset.root, exposes=changeset.exposes)
             result = plan(again)
             if (again.changes, again.folders) != (shown.changes, shown.folders):
                 what = outcome.path if isinstance(outcome, Edited) else "one of the notes"

@@ -4,7 +4,7 @@ import itertools
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -99,8 +99,14 @@ class JobSummary(Struct, omit_defaults=True):
 
 
 class Changeset:
-    def __init__(self, root: Path, index: IndexedFacts | None = None) -> None:
-        self.root = root
+    def __init__(
+        self,
+        root: Path,
+        index: IndexedFacts | None = None,
+        exposes: Callable[[str, bytes, bytes], bool] = lambda *_: False,
+    ) -> None:
+        """`exposes` says whether a note is private with the first contents, and public with the second."""
+        self.root, self.exposes = root, exposes
         self.changes: list[Change] = []
         self.job = JobSummary()
         self.folders: dict[str, bool] = {}

@@ -251,7 +251,7 @@ def put_public(view: View, changeset: Changeset, edited: Edited, before: bytes |
     after = put(changeset, edited.path, before, text)
     if view.hides_bytes(edited.path, after):
         raise _would_be_private()
-    if view.as_user and before and view.exposes(edited.path, before, after):
+    if view.as_user and before and changeset.exposes(edited.path, before, after):
         raise ZenithError(f"Nothing was written: {edited.path} would no longer be private.")
     return edited
 
@@ -273,7 +273,7 @@ def folder_at(view: View, given: str) -> str | None:
 def _relink(view: View, changeset: Changeset, moves: dict[str, str]) -> list[Relinked]:
     from zenith_tui.vault.edits.relink import Relinker
 
-    return reportable(view, Relinker(changeset, moves).repair(exposes=view.exposes))
+    return reportable(view, Relinker(changeset, moves).repair())
 
 
 def _move_folder(view: View, changeset: Changeset, old: str, new: str, given: str) -> dict[str, str]:

@@ -58,7 +58,7 @@ def replace(view: View, changeset: Changeset, old: str, new: str, scope: Scope =
     done = _over_notes(f"Replace {old[:40]!r} with {new[:40]!r}", edits, nothing)
     done.remarks.extend(remarks)
     for edit in edits:
-        relinked = headings.follow_headings(changeset, edit.path, edit.before or "", exposes=view.exposes)
+        relinked = headings.follow_headings(changeset, edit.path, edit.before or "")
         done.relinked.extend(plans.reportable(view, relinked))
     return done
 
@@ -67,7 +67,7 @@ def rename_heading(view: View, changeset: Changeset, given: str, old: str, new: 
     note = _markdown(view, given)
     text = headings.rename_heading(note.text, old, new)
     edited = plans.put_public(view, changeset, Edited(note.path, note.text, text), note.note.data, text)
-    relinked = headings.follow_headings(changeset, note.path, note.text, exposes=view.exposes)
+    relinked = headings.follow_headings(changeset, note.path, note.text)
     task = f"Rename the heading {old.partition(' (line ')[0]} to {new} in {note.path}"
     return Refactored(note.path, plans.reportable(view, relinked), task, [edited])
 
@@ -81,12 +81,12 @@ def merge(view: View, changeset: Changeset, given: str, into: str) -> Refactored
     added, kept = parse(view.read(old).text), parse(view.read(new).text)
     joined = parse(join(kept.text, added.text)[0])
     reword = partial(headings.subpath_in, added, joined, headings_above(kept))
-    relinked = headings.repoint(changeset, old, reword, exposes=view.exposes)
+    relinked = headings.repoint(changeset, old, reword)
     text = view.read(old).text
     changeset.trash(old)
     relinker = Relinker(changeset, {old: new}, merges=True)
     text = spliced(text, relinker.splices(new, text, origin=old))
-    relinked += relinker.repair(follows_move=False, exposes=view.exposes)
+    relinked += relinker.repair(follows_move=False)
     note = view.read(new)
     text, dropped = join(note.text, text)
     edited = plans.put_public(view, changeset, Edited(new, note.text, text), note.note.data, text)

@@ -71,9 +71,6 @@ class View:
     def is_private_tag(self, name: str) -> bool:
         return self._privacy.by_content("Note.md", f"#{name}") is not Verdict.PUBLIC
 
-    def exposes(self, path: str, before: bytes, after: bytes) -> bool:
-        return self._privacy.exposes(path, before, after)
-
     def visible(self, paths: Iterable[str]) -> Iterator[str]:
         return (path for path in paths if self.files.is_file(path) and not self.hides(path))
 

@@ -100,7 +100,7 @@ class Writer:
 
     def _work_out(self, plan: Plan[T]) -> tuple[T, Changeset]:
         with self._snapshot() as index:
-            changeset = Changeset(self.root, index)
+            changeset = Changeset(self.root, index, PrivacyPolicy.of(self._config).exposes)
             return plan(changeset), changeset
 
     async def apply(self, attribution: Attribution, plan: Plan[T], *, refreshes: bool = True) -> Written[T]:

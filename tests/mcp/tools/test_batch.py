@@ -375,7 +375,7 @@ async def test_no_job_makes_a_note_public_or_private(root):
     secret = f"---\ntags: [HIDE]\n---\n{CANARY}"
     put(
         root,
-        {"Secret.md": secret, "Linking.md": "[[n]] [[n#H]] #HIDE `x`", "n.md": "---\nk: HIDE\n---\n# H\n#t"},
+        {"Secret.md": secret, "Linking.md": "[[n]] [[n#H]] #hide `x`", "n.md": "---\nk: HIDE\n---\n# H\n#t"},
     )
     async with agent_in(root) as agent:
         for operation, old, new, reason in [

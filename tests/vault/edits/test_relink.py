@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.agent import agent_in, contents, put
 from zenith_tui.vault.changeset import Changeset
-from zenith_tui.vault.edits.relink import repair_links
+from zenith_tui.vault.edits.relink import Relinker
 from zenith_tui.vault.links import Resolver
 from zenith_tui.vault.markdown.note import parse
 
@@ -107,7 +107,7 @@ def test_every_link_still_leads_to_the_same_note(order, count):
         changeset = Changeset(Path(folder))
         before = meanings(changeset)
         changeset.rename(old, new)
-        repair_links(changeset, {old: new})
+        Relinker(changeset, {old: new}).repair()
         after = meanings(changeset)
         assert set(contents(Path(folder))) == set(order[:count])
     for source, meant in before.items():
@@ -132,7 +132,7 @@ def test_no_spelling_of_a_link_is_passed_over(root, name, link, encoding):
     put(root, {f"{name}.md": "", "n.md": f"See {link}.".encode(encoding)})
     changeset = Changeset(root)
     changeset.rename(f"{name}.md", "New.md")
-    assert [note.after for note in repair_links(changeset, {f"{name}.md": "New.md"})] in (
+    assert [note.after for note in Relinker(changeset, {f"{name}).repair(.md": "New.md"})] in (
         ["See [[New]]."],
         ["See [x](New.md)."],
     )

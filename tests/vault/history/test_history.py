@@ -146,6 +146,21 @@ async def test_changes_between_two_runs_are_caught_up(root):
         assert agent.text("a.md") == "one"
 
 
+async def test_no_repair_or_undo_puts_a_private_tag_inside_code(root):
+    secret = "[[n]] [[m]] #hide `x`"
+    put(root, {"n.md": "one", "a`b.md": "two", "public.md": "[[n]]"})
+    async with agent_in(root, recording=True) as agent:
+        history = agent.vault.history
+        await agent("move_note", path="a`b.md", new_path="m.md")
+        await agent.outside({"Secret.md": secret})
+        await history.undo([1])
+        (root / "n.md").rename(root / "c`d.md")
+        history.notice(["n.md", "c`d.md"])
+        await history.settled()
+        assert await history.repairs.repair() == 1
+        assert (agent.text("Secret.md"), agent.text("public.md")) == (secret, "[[c`d]]")
+
+
 async def test_after_a_plain_mv_repair_is_offered(root):
     put(root, {"d/Old.md": "text", "d/pic.png": b"\x89", "a.md": "[[d/Old]] ![[d/pic.png]]"})
     async with agent_in(root, recording=True) as agent:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changeset import Changeset
-from zenith_tui.vault.edits.relink import Exposes, PlannedResolver, Relinked, as_written, rewrite_notes
+from zenith_tui.vault.edits.relink import PlannedResolver, Relinked, as_written, rewrite_notes
 from zenith_tui.vault.edits.sections import find_part
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of
 from zenith_tui.vault.kinds import is_canvas, is_markdown
@@ -44,12 +44,7 @@ def rename_heading(text: str, old: str, new: str) -> str:
 
 
 def follow_headings(
-    changeset: Changeset,
-    path: str,
-    before: str,
-    *,
-    leave: Collection[str] = (),
-    exposes: Exposes | None = None,
+    changeset: Changeset, path: str, before: str, *, leave: Collection[str] = ()
 ) -> list[Relinked]:
     """Rewrite the links to each heading that has been reworded since the note's text was `before`."""
     old, new = parse(before), parse(decode(changeset.read(path) or b"").text)
@@ -58,7 +53,7 @@ def follow_headings(
     ):
         return []
     changeset.job.renamed_headings.append(path)
-    return repoint(changeset, path, functools.partial(subpath_in, old, new, 0), leave=leave, exposes=exposes)
+    return repoint(changeset, path, functools.partial(subpath_in, old, new, 0), leave=leave)
 
 
 def subpath_in(old: Note, new: Note, skipped: int, subpath: str) -> str:
@@ -84,12 +79,7 @@ def subpath_in(old: Note, new: Note, skipped: int, subpath: str) -> str:
 
 
 def repoint(
-    changeset: Changeset,
-    path: str,
-    reword: Callable[[str], str],
-    *,
-    leave: Collection[str] = (),
-    exposes: Exposes | None = None,
+    changeset: Changeset, path: str, reword: Callable[[str], str], *, leave: Collection[str] = ()
 ) -> list[Relinked]:
     """Pass what follows the `#` of each link to one note through `reword`."""
     resolver, reword = PlannedResolver(changeset), functools.cache(reword)
@@ -119,7 +109,7 @@ def repoint(
 
     sources = ({path} | changeset.catalog.linking_to([link_key(path)], leads_here)).difference(leave)
     notes = (source for source in sources if is_markdown(source) or is_canvas(source))
-    return rewrite_notes(changeset, notes, splices, exposes=exposes)
+    return rewrite_notes(changeset, notes, splices)
 
 
 def _link_text(heading: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from zenith_tui.vault.changeset import Changeset, RedirectedLink
 from zenith_tui.vault.edits.headings import subpath_splice
-from zenith_tui.vault.edits.relink import Exposes, Relinked, as_written, rewrite_notes
+from zenith_tui.vault.edits.relink import Relinked, as_written, rewrite_notes
 from zenith_tui.vault.edits.splices import Splice
 from zenith_tui.vault.kinds import is_markdown
 from zenith_tui.vault.links import link_key
@@ -32,9 +32,7 @@ def remember_links(changeset: Changeset, merged: str, relinked: Iterable[Relinke
                 changeset.job.redirected.setdefault(merged, []).append(link)
 
 
-def restore_links(
-    changeset: Changeset, merged: str, links: Sequence[RedirectedLink], exposes: Exposes
-) -> None:
+def restore_links(changeset: Changeset, merged: str, links: Sequence[RedirectedLink]) -> None:
     by_key = {link.key: link for link in links}
 
     def splices(path: str, text: str) -> Iterator[Splice]:
@@ -46,9 +44,7 @@ def restore_links(
                     yield subpath_splice(link, text, earlier.subpath)
 
     paths = changeset.catalog.linking_to({link.leads_to for link in links}, lambda *_: True)
-    relinked = rewrite_notes(
-        changeset, filter(is_markdown, paths), lambda *note: list(splices(*note)), exposes=exposes
-    )
+    relinked = rewrite_notes(changeset, filter(is_markdown, paths), splices)
     remember_links(changeset, merged, relinked)
 
 

@@ -23,9 +23,6 @@ _BREAKS_A_DESTINATION = re.compile(r"[\s()%#<>\\]")
 _BREAKS_ANGLES = re.compile(r"[%<>\\]")
 _ENCODED_LETTER = re.compile(r"%[89A-F][0-9A-F]", re.IGNORECASE)
 
-Exposes = Callable[[str, bytes, bytes], bool]
-"""Whether a note is private with the first contents, and public with the second."""
-
 
 class Relinked(NamedTuple):
     path: str
@@ -46,20 +43,12 @@ class PlannedResolver(Resolver):
         return present + super().namesakes(target)
 
 
-def repair_links(
-    changeset: Changeset, moves: Mapping[str, str], *, leave: Collection[str] = (), follows_move: bool = True
-) -> list[Relinked]:
-    """Rewrite the links that these moves, already in the changeset, have broken."""
-    return Relinker(changeset, moves).repair(leave=leave, follows_move=follows_move)
-
-
 def rewrite_notes(
     changeset: Changeset,
     paths: Iterable[str],
-    find: Callable[[str, str], list[Splice]],
+    find: Callable[[str, str], Iterable[Splice]],
     *,
     follows_move: bool = False,
-    exposes: Exposes | None = None,
 ) -> list[Relinked]:
     """A link stays broken if repairing it would make its note public, as a new name with a backtick can."""
     relinked = []
@@ -68,9 +57,9 @@ def rewrite_notes(
             note = decode(data := changeset.read(path) or b"")
         except ZenithError:
             continue
-        if splices := find(path, note.text):
+        if splices := list(find(path, note.text)):
             after = note.encode(text := spliced(note.text, splices))
-            if not (exposes and exposes(path, data, after)):
+            if not changeset.exposes(path, data, after):
                 changeset.write(path, data, after, follows_move=follows_move)
                 relinked.append(Relinked(path, note.text, text, len(splices)))
     return relinked
@@ -86,14 +75,13 @@ class Relinker:
         # A link to a new name matters too: the newcomer may take it from a namesake.
         self._keys = {link_key(path) for path in (*moves, *self._origins)}
 
-    def repair(
-        self, *, leave: Collection[str] = (), follows_move: bool = True, exposes: Exposes | None = None
-    ) -> list[Relinked]:
+    def repair(self, *, leave: Collection[str] = (), follows_move: bool = True) -> list[Relinked]:
+        """Rewrite the links that the moves, which are in the changeset already, have broken."""
         paths = self._changeset.catalog.linking_to(
             self._keys, lambda target, source: self._new_target(target, source, source) != target
         )
         paths = paths.union(filter(is_markdown, self._origins)).difference(leave)
-        return rewrite_notes(self._changeset, paths, self.splices, follows_move=follows_move, exposes=exposes)
+        return rewrite_notes(self._changeset, paths, self.splices, follows_move=follows_move)
 
     def splices(self, path: str, text: str, origin: str = "") -> list[Splice]:
         """`origin` is where the text was, if not in the file that is now at `path`."""

@@ -9,7 +9,7 @@ from zenith_tui.vault.changeset import Change, Changeset
 from zenith_tui.vault.edits.folder_moves import move_files
 from zenith_tui.vault.edits.headings import follow_headings
 from zenith_tui.vault.edits.private_links import restore_links
-from zenith_tui.vault.edits.relink import repair_links
+from zenith_tui.vault.edits.relink import Relinker
 from zenith_tui.vault.edits.renames import RENAMERS
 from zenith_tui.vault.history.log import Log
 from zenith_tui.vault.merge import merge
@@ -44,7 +44,7 @@ def plan_repair(changeset: Changeset, log: Log, numbers: Sequence[int]) -> int:
         present = log.present_path(new, min(log.changes(number)))
         if present and changeset.exists(present) and not changeset.exists(old):
             moves[old] = present
-    return sum(note.links for note in repair_links(changeset, moves, follows_move=False)) if moves else 0
+    return sum(note.links for note in Relinker(changeset, moves).repair(follows_move=False)) if moves else 0
 
 
 def _changes_folders(changeset: Changeset) -> bool:
@@ -78,7 +78,7 @@ class _Undoing:
                 self._take_back(change, path if path and changeset.exists(path) else None)
             comes_or_goes = change.old != change.new and not change.is_move
             if comes_or_goes and (links := job.redirected.pop(change.path, None)):
-                restore_links(changeset, change.path, links, privacy.exposes)
+                restore_links(changeset, change.path, links)
         for old, new in reversed(job.moved_folders):
             moves = move_files(changeset, new, old, privacy.hides, privacy.hides)
             self._moves |= {target: source for source, target in moves.items()}
@@ -138,7 +138,7 @@ class _Undoing:
         for path, (current, earlier) in restored.items():
             self._changeset.write(path, current, earlier, follows_move=True)
         # The others have been edited since, or link to it only now, or are private.
-        repair_links(self._changeset, moves, leave=restored)
+        Relinker(self._changeset, moves).repair(leave=restored)
 
     def _take_from_trash(self, old: str, new: str, data: bytes | None) -> None:
         if self._changeset.exists(new) and (data is None or data == self._changeset.read(new)):
