@@ -8,7 +8,7 @@ def test_with_no_host(zenith, root):
     async def work():
         async with agent_in(root) as agent:
             await agent("str_replace", path="a.md", old_str="one", new_str="\x1b[2Jtwo")
-            agent.vault.begin_turn(agent.actor)
+            agent.vault.history.begin_turn(agent.actor)
             await agent("move_note", path="a.md", new_path="b.md")
 
     put(root, {"a.md": "one\n"})

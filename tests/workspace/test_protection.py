@@ -22,6 +22,7 @@ from zenith_tui import paths
 from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.guard import rules, tag_cache
 from zenith_tui.errors import ZenithError
+from zenith_tui.mcp.tools.edit import move_note
 from zenith_tui.storage import write_atomically
 from zenith_tui.vault.index.index_requests import SearchNotes
 from zenith_tui.workspace.panes.pane import Pane
@@ -406,7 +407,9 @@ async def test_our_own_rewrites_of_a_private_note_leave_no_gap(root: Path) -> No
         vault, pane = host.workspace.vault, await host.workspace.panes.open("reader")
         await eventually(lambda: "spinning" in "".join(pane.terminal.text()))
         for number in range(20):
-            await vault.as_agent(pane.actor).move(f"Plan {number}.md", f"Plan {number + 1}.md")
+            await vault.as_agent(pane.actor).change(
+                move_note(path=f"Plan {number}.md", new_path=f"Plan {number + 1}.md")
+            )
             text = note.read_text()
             await vault.as_user().save("Secret.md", f"{text}more\n", text)
         await vault.as_user().save("New.md", SECRET, None)

@@ -6,6 +6,7 @@ from tests.support.agent import put
 from tests.support.served import serving
 from tests.support.waiting import eventually
 from zenith_tui.errors import ZenithError
+from zenith_tui.mcp.tools.edit import create
 from zenith_tui.vault.actor import Actor
 
 NOTE = "# Plan\n\n## Budget\nten\n"
@@ -72,9 +73,9 @@ async def test_a_request_that_expires_is_withdrawn_or_finds_nobody_writes_nothin
     workspace, actor = served.workspace, Actor("Slow")
     actor.patience = 0.05
     with pytest.raises(ZenithError, match="did not review this in time"):
-        await workspace.vault.as_agent(actor).create("new.md", "")
+        await workspace.vault.as_agent(actor).change(create("new.md", ""))
 
-    writing = asyncio.create_task(workspace.vault.as_agent(Actor("Gone")).create("new.md", ""))
+    writing = asyncio.create_task(workspace.vault.as_agent(Actor("Gone")).change(create("new.md", "")))
     [review] = await eventually(lambda: workspace.reviews.pending)
     writing.cancel()
     await eventually(lambda: not workspace.reviews.pending)

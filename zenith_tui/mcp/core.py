@@ -84,9 +84,7 @@ async def _initialize(services: Services, client: McpClient, message: Message) -
 
 
 async def _discover(services: Services, client: McpClient, message: Message) -> Json:
-    return {"supportedVersions": [*protocol_versions.STATELESS, *protocol_versions.WITH_HANDSHAKE]} | _offer(
-        client
-    )
+    return {"supportedVersions": list(protocol_versions.SUPPORTED)} | _offer(client)
 
 
 def _offer(client: McpClient) -> Json:

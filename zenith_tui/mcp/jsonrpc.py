@@ -58,8 +58,12 @@ class Message(msgspec.Struct, omit_defaults=True):
         return value
 
 
-_decoder: msgspec.json.Decoder[Message | list[Message]] = msgspec.json.Decoder(Message | list[Message])
+class _Identified(msgspec.Struct):
+    id: int | str | None = None
 
+
+_decode_message = msgspec.json.Decoder(Message | list[Message]).decode
+_decode_reply = msgspec.json.Decoder(_Identified | list[_Identified]).decode
 encode = msgspec.json.encode
 
 
@@ -67,7 +71,7 @@ def decode(data: bytes | str) -> Message | list[Message]:
     if len(data) > MAX_MESSAGE_BYTES:
         raise RpcError(INVALID_REQUEST, TOO_LARGE)
     try:
-        decoded = _decoder.decode(data)
+        decoded: Message | list[Message] = _decode_message(data)
     except msgspec.ValidationError as error:
         raise RpcError(INVALID_REQUEST, f"Not a JSON-RPC 2.0 message: {str(error)[:200]}.") from error
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -94,16 +98,7 @@ def id_in(data: bytes | str) -> int | str | None:
 def ids_answered(reply: bytes) -> list[int | str | None]:
     """The ids in one of our own replies, or batch of them."""
     try:
-        found = _reply_decoder.decode(reply)
+        found = _decode_reply(reply)
     except msgspec.DecodeError as error:
         raise RpcError(PARSE_ERROR, "The reply is cut off.") from error
     return [each.id for each in found] if isinstance(found, list) else [found.id]
-
-
-class _Identified(msgspec.Struct):
-    id: int | str | None = None
-
-
-_reply_decoder: msgspec.json.Decoder[_Identified | list[_Identified]] = msgspec.json.Decoder(
-    _Identified | list[_Identified]
-)

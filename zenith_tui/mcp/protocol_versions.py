@@ -10,6 +10,7 @@ from zenith_tui.mcp.jsonrpc import INVALID_PARAMS, UNSUPPORTED_VERSION, Json, Me
 
 WITH_HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 STATELESS = ("2026-07-28",)
+SUPPORTED = (*STATELESS, *WITH_HANDSHAKE)
 SERVER_INFO = {"name": "zenith", "title": "zenith-tui", "version": __version__}
 
 _META = "io.modelcontextprotocol/"
@@ -36,7 +37,7 @@ def check_envelope(message: Message) -> None:
 
 
 def unsupported(revision: str) -> RpcError:
-    data = {"supported": [*STATELESS, *WITH_HANDSHAKE], "requested": revision[:40]}
+    data = {"supported": list(SUPPORTED), "requested": revision[:40]}
     return RpcError(UNSUPPORTED_VERSION, "Unsupported protocol version.", data)
 
 

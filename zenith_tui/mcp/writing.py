@@ -11,7 +11,7 @@ from msgspec import Meta
 from zenith_tui.mcp.registry import Call, tool
 from zenith_tui.vault.agent_access import Report
 from zenith_tui.vault.approval import Difference
-from zenith_tui.vault.diffs import unified
+from zenith_tui.vault.diffs import abridged, unified
 from zenith_tui.vault.outcomes import Batched, Deleted, Edited, Moved, Outcome, Refactored, Relinking
 from zenith_tui.vault.plans import Step
 from zenith_tui.wording import counted
@@ -84,9 +84,7 @@ def _is_notable(step: Outcome) -> bool:
 def _edited(edited: Edited) -> str:
     done = " ".join([f"{'Created' if edited.before is None else 'Edited'} {edited.path}.", *edited.remarks])
     if edited.amended is not None:
-        diff = unified(edited.after, edited.amended, context=0)
-        more = "\n[more changes not shown]" if diff[_MOST_DIFF_CHARACTERS:] else ""
-        return f"{done} The user changed your text first:\n{diff[:_MOST_DIFF_CHARACTERS]}{more}"
+        return f"{done} The user changed your text first:\n{_changed_lines(edited.after, edited.amended)}"
     return f"{edited.path} is unchanged: it already says that." if edited.before == edited.after else done
 
 
@@ -116,9 +114,11 @@ def _preview(report: Report, room: int) -> str:
 def _diff(file: Difference) -> str:
     if file.after is None:
         return f"{file.name} (deleted)"
-    diff = unified(file.before or "", file.after, context=0)
-    cut = "\n[more changes not shown]" if diff[_MOST_DIFF_CHARACTERS:] else ""
-    return f"{file.name}\n{diff[:_MOST_DIFF_CHARACTERS]}{cut}".rstrip()
+    return f"{file.name}\n{_changed_lines(file.before or '', file.after)}".rstrip()
+
+
+def _changed_lines(before: str, after: str) -> str:
+    return abridged(unified(before, after, context=0), _MOST_DIFF_CHARACTERS)
 
 
 def _within(lines: Sequence[str], room: int) -> Iterator[str]:

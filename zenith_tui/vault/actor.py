@@ -58,6 +58,9 @@ class Actor:
                 file = self.earlier_file(path, file) or file  # only a read shows that they are one note
                 self._keep(path, file, earlier.with_own_change(before, after))
 
+    def changed(self, path: str) -> None:
+        self.last_changed = path
+
     def moved(self, old: str, new: str) -> None:
         with self._lock:
             if key := self._file_at.pop(old, None):

@@ -30,7 +30,6 @@ from zenith_tui.vault.view import Reading, View
 from zenith_tui.vault.writer import Plan, Writer
 
 if TYPE_CHECKING:
-    from zenith_tui.vault.edits.revisions import Revision
     from zenith_tui.vault.index.index import Index
 
 T = TypeVar("T")
@@ -126,33 +125,22 @@ class AgentAccess(PublicNotes):
         super().__init__(config, index, writer.presence)
         self._actor, self._writer, self._history, self._approver = actor, writer, history, approver
 
-    async def create(self, given: str, text: str) -> Report:
-        return await self.change(lambda at: plans.create(at.view, at.changeset, given, text))
-
-    async def edit(self, given: str, revise: Revision) -> Report:
-        return await self.change(lambda at: plans.edit(at.view, at.changeset, at.actor, given, revise))
-
-    async def move(self, given: str, new_path: str) -> Report:
-        return await self.change(lambda at: plans.move(at.view, at.changeset, given, new_path))
-
     async def change(self, step: Step, *, dry_run: bool = False) -> Report:
-        plan = partial(self._plan, step, asyncio.get_running_loop())
+        plan: Plan[Outcome] = partial(self._plan, step, asyncio.get_running_loop())
         try:
             if dry_run:
                 outcome, changeset = await self._writer.rehearse(plan)
                 shown = await self._look(lambda view: differences(_public(view, changeset.changes)))
                 return Report(outcome, await self._damage(changeset.changes), shown)
             if self._config.settings.require_approval:
-                plan_once_approved = await self._reviewed(plan)
-            else:
-                plan_once_approved = plan
+                plan = await self._reviewed(plan)
             attribution = Attribution(self._actor.name, self._actor.pane_id)
-            written = await self._writer.apply(attribution, plan_once_approved, refreshes=False)
+            written = await self._writer.apply(attribution, plan, refreshes=False)
         except NoSuchNote as missing:
             raise await self._not_found(missing.given) from None
         outcome = written.result
         if written.changes:
-            self._actor.last_changed = outcome.path
+            self._actor.changed(outcome.path)
         # After a large move, the index is asked for the damage before it has all those files to read again.
         asks_first = isinstance(outcome, Moved) and len(written.paths) > _FEW_FILES
         try:
@@ -168,7 +156,7 @@ class AgentAccess(PublicNotes):
             inside = await asyncio.to_thread(disk.locate, self._config.vault, path)
             await self._history.attribute(self._actor, inside, done=done)
             if done and not await self.is_private(inside):
-                self._actor.last_changed = inside
+                self._actor.changed(inside)
 
     async def _damage(self, changes: list[Change]) -> list[str]:
         from zenith_tui.vault.damage import damage  # brings in the parsers
@@ -187,8 +175,7 @@ class AgentAccess(PublicNotes):
             }
             return asyncio.run_coroutine_threadsafe(self._select(query, planned), loop).result()
 
-        plans.entitle(view, changeset, outcome := step(Planning(view, changeset, self._actor, select)))
-        return outcome
+        return plans.entitled(view, step(Planning(view, self._actor, select)))
 
     async def _select(self, query: str, planned: dict[str, bytes | None]) -> list[str]:
         """The index knows the notes on disk. Those that a batch has changed so far are judged apart."""

@@ -15,9 +15,8 @@ from urllib.parse import unquote
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.disk import fold
-from zenith_tui.vault.kinds import FileKind, holds_links, is_markdown, kind_of
+from zenith_tui.vault.kinds import is_markdown, names_files
 from zenith_tui.vault.links import link_key
-from zenith_tui.vault.text import decode
 
 Feature = Literal["link", "tag", "property", "base"]
 
@@ -41,7 +40,7 @@ class IndexedFacts(Protocol):
 class Catalog:
     """For one changeset, which tells it of each step. It looks at the disk when first asked."""
 
-    def __init__(self, root: Path, read: Callable[[str], bytes | None], index: IndexedFacts | None) -> None:
+    def __init__(self, root: Path, read: Callable[[str], str], index: IndexedFacts | None) -> None:
         self._root, self._read, self._index = root, read, index
         self._planned: list[tuple[str, bool]] = []
         self._by_key: dict[str, tuple[str, ...]] = defaultdict(tuple)
@@ -122,14 +121,14 @@ class Catalog:
         return files
 
     def _distrust(self, path: str) -> None:
-        if holds_links(path) or kind_of(path) is FileKind.BASE:
+        if names_files(path):
             self._unindexed.add(path)
             (self._unscanned if is_markdown(path) else self._always).add(path)
 
     def _scan(self, path: str) -> None:
         """A quick look, since parsing every note would take ten times as long."""
         try:
-            text = decode(self._read(path) or b"").text
+            text = self._read(path)
         except ZenithError:
             return
         if ("```" in text or "~~~" in text) and _BASE_BLOCK.search(text):

@@ -14,6 +14,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.catalog import Catalog, IndexedFacts
 from zenith_tui.vault.kinds import is_note
+from zenith_tui.vault.text import decode
 
 MOST_BYTES = 1_000_000_000
 """Of the versions that one changeset holds, in memory and in its journal."""
@@ -111,7 +112,7 @@ class Changeset:
         self.job = JobSummary()
         self.folders: dict[str, bool] = {}
         """True for one that is to be there even if empty, False for one that is to go if empty."""
-        self.catalog = Catalog(root, self.read, index)
+        self.catalog = Catalog(root, self.text, index)
         self._files: dict[str, bytes | Path | None] = {}
         """What differs from the disk: new contents, a file that is elsewhere so far, or nothing."""
         self._bytes = 0
@@ -139,6 +140,10 @@ class Changeset:
         held = self._files[path]
         return disk.read_bytes(self.root, str(held), most) if isinstance(held, Path) else held
 
+    def text(self, path: str) -> str:
+        """Empty if no file is there."""
+        return decode(self.read(path) or b"").text
+
     def exists(self, path: str) -> bool:
         return self._files[path] is not None if path in self._files else os.path.lexists(self.root / path)
 
@@ -160,6 +165,9 @@ class Changeset:
     def origin(self, path: str) -> str | None:
         """Where on disk the file is so far. None if it is new."""
         return self._origins.get(path, path)
+
+    def identity(self, path: str) -> disk.FileId | None:
+        return disk.identity(self.root, origin) if (origin := self.origin(path)) else None
 
     def walk(self, folder: str) -> Iterator[str]:
         yield from sorted(self._below.get(folder, ()))

@@ -1,10 +1,9 @@
 """Daily notes, where and as Obsidian's settings say. The functions that take a view block."""
 
-import asyncio
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date, datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
@@ -18,10 +17,9 @@ from zenith_tui.vault.moment import format_moment, parse_day
 from zenith_tui.vault.obsidian import DailyNotes, Templates
 from zenith_tui.vault.refusals import NoSuchNote
 from zenith_tui.vault.text import decode, with_lf
+from zenith_tui.vault.user_access import UserAccess
 from zenith_tui.vault.view import View
 from zenith_tui.vault.writer import Writer
-
-T = TypeVar("T")
 
 
 class DailyNote(NamedTuple):
@@ -61,9 +59,10 @@ class UserDailyNotes:
 
     def __init__(self, config: Config, writer: Writer) -> None:
         self._config, self._writer = config, writer
+        self._user = UserAccess(config, writer)
 
     async def find(self, day: date) -> DailyNote:
-        return await self._look(lambda view: find_daily_note(view, day))
+        return await self._user.look(lambda view: find_daily_note(view, day))
 
     async def find_typed(self, typed: str) -> DailyNote | None:
         """The note of a date, which may also be written as the notes' own names are."""
@@ -76,7 +75,7 @@ class UserDailyNotes:
             day = day or (parse_day(typed) if re.fullmatch(r"\d+-\d+-\d+|\D+", typed) else None)
             return find_daily_note(view, day) if day else None
 
-        return await self._look(find)
+        return await self._user.look(find)
 
     async def all(self) -> dict[date, str]:
         def find(view: View) -> dict[date, str]:
@@ -85,7 +84,7 @@ class UserDailyNotes:
             existing = _existing(view, settings, _daily_names(view, settings))
             return {day: f"{folder}/{name}.md".lstrip("/") for day, name in existing.items()}
 
-        return await self._look(find)
+        return await self._user.look(find)
 
     async def ensure(self, day: date, addition: str = "") -> tuple[str, str]:
         """Make the day's note if need be, and append to it. Gives its path, and a warning or nothing."""
@@ -110,9 +109,6 @@ class UserDailyNotes:
         if not text.strip() or "\0" in text:
             raise ZenithError("There is no text to capture. Give it as an argument, or pipe it in.")
         return await self.ensure(date.today(), text.strip("\r\n") + "\n")
-
-    async def _look(self, work: Callable[[View], T]) -> T:
-        return await asyncio.to_thread(lambda: work(View(self._config, as_user=True)))
 
 
 def _daily_names(view: View, settings: DailyNotes) -> DailyNames:

@@ -5,8 +5,8 @@ import difflib
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import AnyStr, NamedTuple
 
 # Scripts written without spaces are compared by character.
 _WORD = re.compile(r"[^\W\u2e80-\ud7ff]+|[ \t]+|.", re.DOTALL)
@@ -42,6 +42,14 @@ def changed_spans(old: str, new: str) -> list[Hunk]:
     ]
 
 
+def common_ends(old: AnyStr, new: AnyStr) -> tuple[int, int]:
+    """For how long the two are alike from the start, and what is left of them from the end."""
+    most = min(len(old), len(new))
+    head = _longest(most, lambda start, end: old[start:end] == new[start:end])
+    tail = _longest(most - head, lambda start, end: old[-end : -start or None] == new[-end : -start or None])
+    return head, tail
+
+
 def in_context(found: Sequence[Hunk], context: int) -> list[list[Hunk]]:
     """Hunks grouped so that the lines shown around one group do not reach the next."""
     groups: list[list[Hunk]] = []
@@ -69,9 +77,22 @@ def unified(old: str, new: str, context: int = 2) -> str:
     return "\n".join(shown)
 
 
+def abridged(diff: str, most: int) -> str:
+    return diff if len(diff) <= most else f"{diff[:most]}\n[more changes not shown]"
+
+
 def lines_of(text: str) -> list[str]:
     """Lines as an editor numbers them: `str.splitlines` also splits at form feeds and U+2028."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def _longest(most: int, is_alike: Callable[[int, int], bool]) -> int:
+    """By halving, and no stretch is compared again once it is known to be alike."""
+    known = 0
+    while known < most:
+        middle = (known + most + 1) // 2
+        known, most = (middle, most) if is_alike(known, middle) else (known, middle - 1)
+    return known
 
 
 def _spans(old: list[str], new: list[str]) -> Iterator[Hunk]:

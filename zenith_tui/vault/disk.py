@@ -23,18 +23,6 @@ MOST_TEXT_BYTES = 32_000_000
 MOST_PATH_CHARACTERS = 2000
 MOST_NAME_BYTES = 255
 
-_FILE_FORMAT = re.compile(
-    r"\.(?:md|markdown|canvas|base|txt|excalidraw|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|rtf|zip"
-    r"|avif|bmp|gif|heic|jpe?g|png|svg|tiff?|webp|flac|m4a|mp[34]|og[gv]|opus|wav|webm|3gp|mkv|mov"
-    r"|csv|tsv|jsonl?|ya?ml|toml|ini|xml|opml|html?|bib|tex|ics|vcf|srt|vtt|ipynb|drawio|mmd)$",
-    re.IGNORECASE,
-)
-# These also end the names of products, which have capitals or spaces: Next.js, Learning Vue.js.
-_SOURCE_FILE = re.compile(
-    r"(?:^|/)[a-z0-9_][\w.-]*\.(?:[cm]?js|jsx|tsx?|s?css|py|sh|ps1|sql|rb|rs|go|lua|log)$"
-)
-_OPENS_A_SCRIPT = re.compile(r"""/[/*]|#!|[("']|(?:import|export|const|let|var)\b|(?!#).*(?:\w\(|[={;])""")
-_TEXT_EXTENSIONS = (".md", ".markdown", ".txt", ".canvas", ".base")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')
 
@@ -55,26 +43,6 @@ class FileId(NamedTuple):
 
 def in_trash(path: str) -> bool:
     return path.startswith(f"{TRASH}/")
-
-
-def with_extension(given: str) -> str:
-    """A name means a Markdown note, as it does in a link, unless it plainly is another kind of file's."""
-    return given if _FILE_FORMAT.search(given) or _SOURCE_FILE.search(given) else f"{given}.md"
-
-
-def is_note_on_a_library(path: str, text: str) -> bool:
-    """`three.js` names a script as well as a library, so the first line decides."""
-    return path.endswith(".js") and not _OPENS_A_SCRIPT.match(text.lstrip("\ufeff \t\r\n"))
-
-
-def with_extension_of(path: str, given: str) -> str:
-    """A file's new name. It stays what it is: a note moved to `node.js` is still a note."""
-    extension = os.path.splitext(path)[1]
-    if given.lower().endswith(extension.lower()):
-        return given
-    stays_text = extension.lower() in _TEXT_EXTENSIONS
-    changes = given.lower().endswith(_TEXT_EXTENSIONS) if stays_text else with_extension(given) == given
-    return given if changes else given + extension
 
 
 def fold(name: str) -> str:

@@ -1,9 +1,13 @@
 """Dates in the format strings of Moment.js, which Obsidian uses, in its English locale."""
 
+import calendar
 import contextlib
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from typing import TypeVar
+
+Day = TypeVar("Day", bound=date)
 
 DAYS_AWAY = {"today": 0, "yesterday": -1, "tomorrow": 1}
 
@@ -36,6 +40,12 @@ def parse_day(written: str) -> date | None:
         if date.min.year < (day := date.fromisoformat(written)).year < date.max.year:
             return day
     return None
+
+
+def add_months(when: Day, months: int) -> Day:
+    """A day that the month lacks becomes its last."""
+    year, month = divmod(when.year * 12 + when.month - 1 + months, 12)
+    return when.replace(year, month + 1, min(when.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def format_moment(when: datetime, pattern: str) -> str:

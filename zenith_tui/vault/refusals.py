@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.vault.diffs import unified
+from zenith_tui.vault.diffs import abridged, unified
 
 _MOST_DIFF_CHARACTERS = 2000
 
@@ -29,9 +29,7 @@ class NoteChanged(ZenithError):
 
     @classmethod
     def since(cls, event: str, path: str, then: str, now: str) -> "NoteChanged":
-        diff = unified(then, now, context=1) or "(only the final newline)"
-        if len(diff) > _MOST_DIFF_CHARACTERS:
-            diff = f"{diff[:_MOST_DIFF_CHARACTERS]}\n[more changes not shown]"
+        diff = abridged(unified(then, now, context=1), _MOST_DIFF_CHARACTERS) or "(only the final newline)"
         return cls(
             f"Nothing was written: {path} has changed since {event}. Read it again, then redo your edit.\n"
             f"What changed:\n{diff}"

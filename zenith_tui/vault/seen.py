@@ -1,11 +1,9 @@
 """What one actor has been shown of one note: which versions, and which parts of each."""
 
-import bisect
-from collections.abc import Iterable
-
 import msgspec
 
-Span = tuple[int, int]
+from zenith_tui.vault.diffs import common_ends
+from zenith_tui.vault.spans import Span, merged
 
 _MOST_VERSIONS = 4
 
@@ -13,7 +11,7 @@ _MOST_VERSIONS = 4
 class Version(msgspec.Struct, frozen=True):
     text: str
     shown: tuple[Span, ...]
-    """In order, and apart from each other."""
+    """In order, and none overlapping."""
 
     def first_unseen(self, start: int, end: int) -> int | None:
         """Where the first text between two offsets that was not shown begins. Blank space does not count."""
@@ -33,7 +31,7 @@ class Version(msgspec.Struct, frozen=True):
         shown += [(max(first, end) + growth, last + growth) for first, last in self.shown if last > end]
         if self.first_unseen(start, end) is None:
             shown.append((start, end + growth))
-        return Version(self.text[:start] + new + self.text[end:], _joined(shown))
+        return Version(self.text[:start] + new + self.text[end:], tuple(merged(shown)))
 
 
 class Seen(msgspec.Struct, frozen=True):
@@ -57,7 +55,7 @@ class Seen(msgspec.Struct, frozen=True):
 
     def showing(self, text: str, span: Span) -> "Seen":
         same = [each for version in self.versions if version.text == text for each in version.shown]
-        latest = Version(text, _joined([*same, span]))
+        latest = Version(text, tuple(merged([*same, span])))
         earlier = [] if latest.is_whole else [version for version in self.versions if version.text != text]
         del earlier[_MOST_VERSIONS - 2 : -1]  # the oldest has missed the most changes, so it stays
         return Seen((latest, *earlier))
@@ -78,20 +76,9 @@ class Seen(msgspec.Struct, frozen=True):
         return Seen(tuple(map(carried, self.versions)))
 
 
-def _joined(spans: Iterable[Span]) -> tuple[Span, ...]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            start, end = joined[-1][0], max(end, joined.pop()[1])
-        joined.append((start, end))
-    return tuple(joined)
-
-
 def _changed_lines(before: str, after: str) -> tuple[int, str, str]:
     """Where they start, what they were and what they are. An insertion takes in the line before it."""
-    most = min(len(before), len(after))
-    head = bisect.bisect(range(1, most + 1), False, key=lambda n: not after.startswith(before[:n]))
-    tail = bisect.bisect(range(1, most - head + 1), False, key=lambda n: not after.endswith(before[-n:]))
+    head, tail = common_ends(before, after)
     start = before.rfind("\n", 0, max(head - 1, 0)) + 1
     end = before.find("\n", max(len(before) - tail - 1, start)) + 1 or len(before)
     return start, before[start:end], after[start : end + len(after) - len(before)]

@@ -9,8 +9,10 @@ import codecs
 import functools
 import re
 import struct
+from pathlib import Path
 
 from zenith_tui.errors import ZenithError
+from zenith_tui.vault import disk
 from zenith_tui.vault.diffs import hunks
 
 BOM = "\ufeff"
@@ -76,6 +78,12 @@ class NoteText:
 
 def decode(data: bytes) -> NoteText:
     return NoteText(data)
+
+
+def read_text(root: Path, path: str) -> str | None:
+    """None if no ordinary file is there."""
+    data = disk.read_bytes(root, path)
+    return None if data is None else decode(data).text
 
 
 def with_lf(text: str) -> str:

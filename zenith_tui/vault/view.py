@@ -9,7 +9,7 @@ from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.changeset import Changeset
-from zenith_tui.vault.kinds import is_note, is_pdf
+from zenith_tui.vault.kinds import is_note, is_pdf, with_extension, with_extension_of
 from zenith_tui.vault.links import unlinkable_in
 from zenith_tui.vault.pdf.pdf_pages import PdfDocument
 from zenith_tui.vault.privacy import PrivacyPolicy, Verdict
@@ -47,7 +47,7 @@ class View:
     def __init__(self, config: Config, changeset: Changeset | None = None, *, as_user: bool = False) -> None:
         """With a changeset, it shows the vault as that would leave it."""
         self.root, self.as_user = config.vault, as_user
-        self.files = changeset or Changeset(self.root)
+        self.changeset = changeset or Changeset(self.root)
         self.has_skipped_pdfs = False
         self._is_for_write = changeset is not None
         self._privacy = PrivacyPolicy.of(config)
@@ -61,9 +61,9 @@ class View:
         return not self.as_user and self._privacy.hides(path, data)
 
     def is_private(self, path: str) -> bool:
-        if (planned := self.files.planned(path)) is not None:
+        if (planned := self.changeset.planned(path)) is not None:
             return self._privacy.hides(path, planned)
-        on_disk = self.files.origin(path) or path
+        on_disk = self.changeset.origin(path) or path
         if self._is_for_write and not self._is_parsed_within(on_disk, _WRITING_SECONDS):
             raise ZenithError("Nothing was written: a new PDF is still being read. Try again shortly.")
         return self._privacy.hides(on_disk)
@@ -72,7 +72,7 @@ class View:
         return self._privacy.by_content("Note.md", f"#{name}") is not Verdict.PUBLIC
 
     def visible(self, paths: Iterable[str]) -> Iterator[str]:
-        return (path for path in paths if self.files.is_file(path) and not self.hides(path))
+        return (path for path in paths if self.changeset.is_file(path) and not self.hides(path))
 
     def listed(self, paths: Iterable[str]) -> Iterator[str]:
         """`visible`, but after a few seconds it leaves out the PDFs that are still to be parsed."""
@@ -88,7 +88,7 @@ class View:
         if not given.strip("/\\. "):
             raise ZenithError(_NEEDS_A_FILE)
         for name in (given, f"{given}.md"):
-            if path := next(self.visible([self.files.locate(name)]), None):
+            if path := next(self.visible([self.changeset.locate(name)]), None):
                 return path
         raise NoSuchNote(given)
 
@@ -108,8 +108,7 @@ class View:
             raise ZenithError(
                 f"{path} is not text ({len(data):,} bytes), so it cannot be read or edited here."
             )
-        origin = self.files.origin(path)
-        return Reading(path, note, disk.identity(self.root, origin) if origin else None)
+        return Reading(path, note, self.changeset.identity(path))
 
     def open_pdf(self, path: str) -> PdfDocument:
         """For a path that `find` gave."""
@@ -121,26 +120,27 @@ class View:
         return PdfDocument(self.root, path, self._privacy.pdfs, confirm)
 
     def folder(self, given: str) -> str | None:
-        folder = self.files.locate(given)
-        return folder if not folder or (self.files.is_folder(folder) and self.shows_folder(folder)) else None
+        folder = self.changeset.locate(given)
+        return folder if not folder or self._has_folder(folder) else None
 
     def shows_folder(self, folder: str) -> bool:
         """A folder is there if it has something to show, or nothing to hide."""
         if not self.as_user and self._privacy.by_place(folder) is not Verdict.PUBLIC:
             return False
-        return any(self.visible(self.files.walk(folder))) or not any(self.files.walk(folder))
+        return any(self.visible(self.changeset.walk(folder))) or not any(self.changeset.walk(folder))
 
     def destination(self, given: str, *, as_given: bool = False) -> str:
         """A path to write to. A visible file may be there; nothing else may."""
         if not given.strip("/\\. ") or given.endswith(("/", "\\")):
             raise ZenithError(_NEEDS_A_FILE)
-        path = self.files.locate(given)
+        path = self.changeset.locate(given)
         if not as_given and not any(self.visible([path])):
-            path = self.files.locate(disk.with_extension(given))
+            path = self.changeset.locate(with_extension(given))
             # `node.js` is the note of that name, where there is one.
             if not is_note(path) and len(os.path.basename(path).encode()) + 3 <= disk.MOST_NAME_BYTES:
-                path = next(self.visible([self.files.locate(f"{given}.md")]), path)
-        is_no_file = (self.files.exists(path) or self.files.is_folder(path)) and not self.files.is_file(path)
+                path = next(self.visible([self.changeset.locate(f"{given}.md")]), path)
+        is_taken = self.changeset.exists(path) or self.changeset.is_folder(path)
+        is_no_file = is_taken and not self.changeset.is_file(path)
         if is_no_file or self._is_below_a_file(path) or self.hides(path):
             raise CannotWrite(given)
         return path
@@ -151,20 +151,20 @@ class View:
         if given.endswith(("/", "\\")) or self.folder(given) is not None:
             given = f"{given}/{name}"
         else:
-            given = disk.with_extension_of(path, given)
+            given = with_extension_of(path, given)
         new = self.destination(given, as_given=True)
         if new == path:  # found under its present spelling: only the letter case is to change
             new = path.removesuffix(name) + given.replace("\\", "/").rpartition("/")[2]
             if new == path:
                 raise ZenithError(f"{path} is already there.")
-        elif self.files.exists(new):
+        elif self.changeset.exists(new):
             raise ZenithError(f"{new} already exists. Choose another name, or delete that first.")
         _require_linkable(path, new)
         return new
 
     def new_folder_name(self, folder: str, given: str, *, into: bool) -> str:
         """Where a move to `given` takes a folder: into it if it is a folder already, or if `into`."""
-        new, name = self.files.locate(given), os.path.basename(folder)
+        new, name = self.changeset.locate(given), os.path.basename(folder)
         if new == folder and not into:  # only the letter case is to change
             new = folder.removesuffix(name) + given.replace("\\", "/").rstrip("/").rpartition("/")[2]
             if new != folder and (self.root / new).exists():
@@ -172,17 +172,20 @@ class View:
                     "This disk ignores letter case. Move the folder to another name, then back."
                 )
         elif into or self.folder(given) is not None:
-            new = self.files.locate(f"{new}/{name}".lstrip("/"))
+            new = self.changeset.locate(f"{new}/{name}".lstrip("/"))
         if new == folder:
             raise ZenithError(f"{folder} is already there.")
         if folder in disk.folders_above(new):
             raise ZenithError(f"{folder} cannot be moved into itself.")
-        if self.files.is_folder(new) and self.shows_folder(new):
+        if self._has_folder(new):
             raise ZenithError(f"{new} already exists. Choose another name, or move the notes one by one.")
         if self._is_below_a_file(f"{new}/.") or self.hides(new):
             raise CannotWrite(given)
         _require_linkable(folder, new)
         return new
+
+    def _has_folder(self, folder: str) -> bool:
+        return self.changeset.is_folder(folder) and self.shows_folder(folder)
 
     def _is_parsed_within(self, path: str, seconds: float) -> bool:
         """False only for a PDF whose privacy still hangs on text that nobody has read."""
@@ -194,7 +197,7 @@ class View:
         return privacy.pdfs.is_done_within(os.path.join(self.root, path), seconds)
 
     def _bytes_of(self, path: str, given: str, most: int = disk.MOST_TEXT_BYTES) -> bytes:
-        data = self.files.read(path, most)
+        data = self.changeset.read(path, most)
         if data is None or self.hides_bytes(path, data):  # it has changed this very moment
             raise NoSuchNote(given)
         return data
@@ -202,7 +205,7 @@ class View:
     def _is_below_a_file(self, path: str) -> bool:
         """Even one that is to move away, since folders are made first."""
         return any(
-            self.files.is_file(each) or (self.root / each).is_file() for each in disk.folders_above(path)
+            self.changeset.is_file(each) or (self.root / each).is_file() for each in disk.folders_above(path)
         )
 
 

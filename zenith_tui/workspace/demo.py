@@ -5,6 +5,7 @@ import asyncio
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal, in_background
+from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.gate import Vault
 from zenith_tui.workspace.notes.open_note import OpenNote
@@ -47,7 +48,8 @@ class Demo:
 
         actor = Actor("Scripted agent")
         actor.patience = REVIEW_PATIENCE
+        sow = plans.editing("Garden/Beans.md", edit_property("status", "set", "sown"))
         try:
-            await self._vault.as_agent(actor).edit("Garden/Beans.md", edit_property("status", "set", "sown"))
+            await self._vault.as_agent(actor).change(sow)
         except ZenithError as refusal:
             self._notifier.notify(f"The scripted agent is told: {refusal}")

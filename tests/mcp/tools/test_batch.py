@@ -183,13 +183,13 @@ async def test_undo_takes_the_users_rename_back_in_private_notes_too(root, renam
     put(root, {"Diary/e.md": text.replace("old", "taken") + "night"})
     async with agent_in(root, private_folders=["Diary"]) as agent:
         before = contents(root)
-        await agent.vault.as_user().change(lambda view, changeset: rename(view, changeset, "old", "new"))
+        await agent.vault.as_user().change(lambda view: rename(view, "old", "new"))
         after = contents(root)
         assert b"new" in after["Secret.md"]
         for expected in (before, after, before):
             await undo_last(agent)
             assert contents(root) == expected
-        await agent.vault.as_user().change(lambda view, changeset: rename(view, changeset, "old", "taken"))
+        await agent.vault.as_user().change(lambda view: rename(view, "old", "taken"))
         await undo_last(agent)
         assert contents(root)["Diary/e.md"] == before["Diary/e.md"]
 
@@ -392,9 +392,7 @@ async def test_no_job_makes_a_note_public_or_private(root):
         await agent("move_note", path="n", new_path="a`b.md")  # would put the tag in code
         assert await agent.vault.public.visible(["Secret.md", "Linking.md"]) == []
         with pytest.raises(ZenithError, match="no longer be private"):
-            await agent.vault.as_user().change(
-                lambda view, c: refactors.rename_property(view, c, "tags", "was")
-            )
+            await agent.vault.as_user().change(lambda view: refactors.rename_property(view, "tags", "was"))
 
 
 async def test_no_deleted_namesake_or_renamed_file_exposes_a_private_attachment(root):

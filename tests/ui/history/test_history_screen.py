@@ -2,6 +2,8 @@ import re
 
 from tests.support.agent import contents, put, surveyed
 from tests.support.app import running_app
+from zenith_tui.mcp.tools.edit import create, move_note
+from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.edits.revisions import replace_string
 from zenith_tui.vault.history import repairs
@@ -12,10 +14,10 @@ async def test_browsing_filtering_and_undoing(root):
     before = contents(root)
     async with running_app(root, (80, 24)) as (app, user):
         vault, claude = app.workspace.vault, Actor("Claude", 1)
-        vault.begin_turn(claude)
-        await vault.as_agent(claude).edit("Plan.md", replace_string("ten", "twenty"))
-        await vault.as_agent(Actor("Codex", 2)).create("[red]Ideas.md", "an idea\n")
-        await vault.as_agent(claude).move("Plan.md", "Budget.md")
+        vault.history.begin_turn(claude)
+        await vault.as_agent(claude).change(plans.editing("Plan.md", replace_string("ten", "twenty")))
+        await vault.as_agent(Actor("Codex", 2)).change(create("[red]Ideas.md", "an idea\n"))
+        await vault.as_agent(claude).change(move_note(path="Plan.md", new_path="Budget.md"))
         await user.command("u")
         await user.matches("history/list", lambda text: re.sub(r"\d\d:\d\d:\d\d", "12:00:00", text))
         await user.press("down")

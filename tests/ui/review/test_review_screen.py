@@ -9,8 +9,10 @@ from rich.cells import cell_len
 from tests.support.agent import put
 from tests.support.app import running_app
 from zenith_tui.errors import ZenithError
+from zenith_tui.mcp.tools.edit import create
 from zenith_tui.ui.review import review_screen
 from zenith_tui.ui.widgets.diff_rows import GUTTER, diff_rows
+from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.approval import Difference
 from zenith_tui.vault.edits.revisions import replace_string
@@ -39,7 +41,9 @@ async def test_reviewing_by_keys_and_mouse(root):
     async with running_app(root, (80, 24), profiles=["shell"]) as (app, user):
 
         def ask(old, new):
-            edit = app.workspace.vault.as_agent(Actor("Claude", 7)).edit("Plan.md", replace_string(old, new))
+            edit = app.workspace.vault.as_agent(Actor("Claude", 7)).change(
+                plans.editing("Plan.md", replace_string(old, new))
+            )
             return asyncio.create_task(edit)
 
         await user.command("R")
@@ -75,9 +79,7 @@ async def test_a_job_is_one_request_with_a_list_of_its_files(root):
     put(root, {f"Log/Day {number:03}.md": f"#old entry{number}\n" for number in range(100)})
     async with running_app(root, (100, 24), require_approval=True) as (app, user):
         agent = app.workspace.vault.as_agent(Actor("Claude"))
-        renaming = asyncio.create_task(
-            agent.change(lambda at: rename_tag(at.view, at.changeset, "old", "new"))
-        )
+        renaming = asyncio.create_task(agent.change(lambda at: rename_tag(at.view, "old", "new")))
         await user.click("1 to review")
         await user.see("#new entry0")
         await user.write("]}")
@@ -102,9 +104,9 @@ async def test_a_key_meant_for_a_withdrawn_request_does_not_approve_the_next(roo
     monkeypatch.setattr(review_screen, "SECONDS_TO_NOTICE", 60)
     async with running_app(root, require_approval=True) as (app, user):
         vault, reviews = app.workspace.vault, app.workspace.reviews
-        first = asyncio.create_task(vault.as_agent(Actor("A")).create("one.md", "first text"))
+        first = asyncio.create_task(vault.as_agent(Actor("A")).change(create("one.md", "first text")))
         await user.see("1 to review")
-        second = asyncio.create_task(vault.as_agent(Actor("B")).create("two.md", "second text"))
+        second = asyncio.create_task(vault.as_agent(Actor("B")).change(create("two.md", "second text")))
         await user.see("2 to review")
         await user.command("r")
         await user.see("first text")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.agent import agent_in, put
-from zenith_tui.vault import disk
+from zenith_tui.vault.kinds import with_extension, with_extension_of
 from zenith_tui.vault.links import Resolver
 
 LINKS = [
@@ -26,7 +26,7 @@ BASE = """filters:
 
 @pytest.mark.parametrize("name", ["Learning Node.js", "Next.js", "ASP.NET", "example.com", "Dr.Who", "v1.x"])
 def test_a_name_with_a_dot_is_a_note(name):
-    assert disk.with_extension(f"a/{name}") == disk.with_extension_of("b.md", f"a/{name}") == f"a/{name}.md"
+    assert with_extension(f"a/{name}") == with_extension_of("b.md", f"a/{name}") == f"a/{name}.md"
 
 
 async def test_the_first_line_tells_a_script_from_a_note_on_a_library(root):
@@ -40,7 +40,7 @@ async def test_the_first_line_tells_a_script_from_a_note_on_a_library(root):
 
 def test_other_files_keep_their_kind():
     for name in ("My data.csv", "scripts/helper.js", "A.canvas", "a.MD"):
-        assert disk.with_extension(name) == name
+        assert with_extension(name) == name
     for old, given, new in [
         ("a.md", "d3.js", "d3.js.md"),
         ("a.md", "On package.json", "On package.json.md"),
@@ -48,7 +48,7 @@ def test_other_files_keep_their_kind():
         ("a.png", "Fig.A", "Fig.A.png"),
         ("a.jpeg", "a.jpg", "a.jpg"),
     ]:
-        assert disk.with_extension_of(old, given) == new
+        assert with_extension_of(old, given) == new
 
 
 def test_a_namesake_below_the_linking_note_wins():

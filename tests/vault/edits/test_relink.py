@@ -132,7 +132,7 @@ def test_no_spelling_of_a_link_is_passed_over(root, name, link, encoding):
     put(root, {f"{name}.md": "", "n.md": f"See {link}.".encode(encoding)})
     changeset = Changeset(root)
     changeset.rename(f"{name}.md", "New.md")
-    assert [note.after for note in Relinker(changeset, {f"{name}).repair(.md": "New.md"})] in (
+    assert [note.after for note in Relinker(changeset, {f"{name}.md": "New.md"}).repair()] in (
         ["See [[New]]."],
         ["See [x](New.md)."],
     )

@@ -1,13 +1,15 @@
-"""The operations of `obsidian_api` that list what a query selects: notes and tasks."""
+"""The operations of `obsidian_api` that list notes, tasks, and links that could be made."""
 
 import math
 from datetime import datetime, time
 
 from zenith_tui.mcp.tools.api_question import ApiQuestion, day_named
-from zenith_tui.vault.index.index_requests import ListNotes, ListTasks
+from zenith_tui.vault.index.index_requests import ListMentions, ListNotes, ListRelated, ListTasks
 from zenith_tui.vault.index.results import Listed, Page
 
 RECENT_NOTES = 20
+RELATED_NOTES = 10
+MOST_RELATED = 100
 
 
 async def notes(question: ApiQuestion) -> str:
@@ -34,6 +36,28 @@ async def tasks(question: ApiQuestion) -> str:
     page = await question.call.index.ask(request)
     lines = [f"{task.path} (line {task.line}): - [{task.status}] {task.text}" for task in page.items]
     return question.page(f"Tasks in {note}" if note else "Tasks", lines, page.total)
+
+
+async def related(question: ApiQuestion) -> str:
+    path = await question.file()
+    wanted = min(question.offset + (question.limit or RELATED_NOTES), MOST_RELATED)
+    found = await question.call.index.ask(ListRelated(path, wanted, question.query))
+    lines = [
+        f"{note.path}{' (linked)' * note.is_linked}: {note.opening}".rstrip(": ") for note in found.notes
+    ]
+    return question.whole(f"Notes like {path} in {'meaning' if found.by_meaning else 'words'}", lines)
+
+
+async def mentions(question: ApiQuestion) -> str:
+    path = await question.file()
+    found = await question.call.index.ask(ListMentions(path, question.query))
+    lines = [
+        f"{each.path} (line {each.line}): {each.before}{each.written}{each.after}" for each in found.mentions
+    ]
+    answer = question.whole(f"Unlinked mentions of {path}", list(dict.fromkeys(lines)))
+    if found.is_cut:
+        answer += "\nOlder notes may have more. Narrow them with `query`."
+    return answer + (f"\nLink one as [[{found.target}|its words]]." if lines else "")
 
 
 async def _ask(question: ApiQuestion, folder: str, query: str, default_sort: str) -> Page[Listed]:

@@ -6,15 +6,16 @@ from typing import Literal
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call
+from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, rest_hint
 from zenith_tui.vault import disk
 from zenith_tui.vault.index.index_requests import FindFileIn, ResolveLink, SuggestPaths
 from zenith_tui.vault.kinds import is_note
 from zenith_tui.vault.links import parse_link
 from zenith_tui.vault.moment import parse_day
+from zenith_tui.wording import cut_to
 
 TaskStatus = Literal["open", "done", "all"]
 
-FOOTER_ROOM = 200
 _LONGEST_LINE = 400
 
 
@@ -67,15 +68,13 @@ class ApiQuestion:
     def page(self, title: str, lines: list[str], total: int) -> str:
         """`lines` start at `offset`."""
         shown, room = [f"{title}: {total or 'none'}"], self.call.room - FOOTER_ROOM - len(title)
-        for line in lines[: self.limit]:
-            line = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+        for line in (cut_to(each, _LONGEST_LINE) for each in lines[: self.limit]):
             if (room := room - len(line) - 1) < 0 and len(shown) > 1:
                 break
             shown.append(line)
-        if (reached := self.offset + len(shown) - 1) < total:
-            shown.append(f"{total - reached} more. Call again with offset={reached}.")
+        shown += rest_hint(self.offset + len(shown) - 1, total)
         if self.call.index.progress:
-            shown.append("This is partial: the vault is still being indexed.")
+            shown.append(PARTIAL)
         return "\n".join(shown)
 
 

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.mcp.tools.api_question import FOOTER_ROOM, ApiQuestion
+from zenith_tui.mcp.tools.api_question import ApiQuestion
+from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, rest_hint
 from zenith_tui.vault import disk
 from zenith_tui.vault.bases.embedded import embedded_bases
 from zenith_tui.vault.bases.table import BaseTable, TableCell
 from zenith_tui.vault.index.index_requests import RunBase
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
 from zenith_tui.vault.markdown.note import Note
+from zenith_tui.wording import cut_to
 
 _MOST_ROWS = 1000
 _LONGEST_CELL = 300
@@ -51,11 +53,11 @@ def _table_text(table: BaseTable, offset: int, room: int) -> str:
     if table.summaries:
         lines.append(table.summary_text(table.summaries))
     if table.partial:
-        lines.append("This is partial: the vault is still being indexed.")
+        lines.append(PARTIAL)
     shown = [number for number, column in enumerate(table.columns) if column.id != "file.name"]
     if table.total:
         lines.append(" | ".join(["path", *(table.columns[number].id for number in shown)]))
-    lines = [_cut(line, _LONGEST_HEADING) for line in lines]
+    lines = [cut_to(line, _LONGEST_HEADING) for line in lines]
     left, reached = room - sum(len(line) + 1 for line in lines), offset
     grouped_rows = [(group, row) for group in table.groups for row in group.rows]
     for group, row in grouped_rows:
@@ -65,11 +67,9 @@ def _table_text(table: BaseTable, offset: int, room: int) -> str:
             line = f"{heading} {table.summary_text(group.summaries)}".rstrip() + f"\n{line}"
         if len(line) >= left and reached > offset:
             break
-        lines.append(_cut(line, max(left, _LONGEST_CELL)))
+        lines.append(cut_to(line, max(left, _LONGEST_CELL)))
         left, reached = left - len(line) - 1, reached + 1
-    if reached < table.total:
-        lines.append(f"{table.total - reached} more. Call again with offset={reached}.")
-    return "\n".join(lines)
+    return "\n".join(lines + rest_hint(reached, table.total))
 
 
 def _cell_text(cell: TableCell) -> str:
@@ -80,8 +80,4 @@ def _cell_text(cell: TableCell) -> str:
         text = ", ".join(items)  # links keep their brackets
     else:
         text = cell.text
-    return _cut(" ".join(text[: 2 * _LONGEST_CELL].split()).replace("|", r"\|"), _LONGEST_CELL)
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}…"
+    return cut_to(" ".join(text[: 2 * _LONGEST_CELL].split()).replace("|", r"\|"), _LONGEST_CELL)

@@ -40,10 +40,10 @@ def vault_refactor(
 
     def step(at: Planning) -> Outcome:
         if operation == "merge":
-            return refactors.merge(at.view, at.changeset, old, new)
+            return refactors.merge(at.view, old, new)
         if operation == "rename_heading":
-            return refactors.rename_heading(at.view, at.changeset, path, old, new)
-        return _OVER_NOTES[operation](at.view, at.changeset, old, new, _scope(at, path, query))
+            return refactors.rename_heading(at.view, path, old, new)
+        return _OVER_NOTES[operation](at.view, old, new, _scope(at, path, query))
 
     return step
 
@@ -71,20 +71,18 @@ def _step(number: int, change: dict[str, Any]) -> BatchStep:
     name = str(given.pop("tool", "")).rpartition("__")[2]
     subject = f"{name} {given.get('path') or ''}".strip()[:120]
     label = f"change {number} ({subject})" if subject else f"change {number}"
-    try:
+    with plans.blaming(label):
         if name not in steps:
             raise ZenithError(f"`tool` must be one of {', '.join(steps)}.")
         arguments = all_tools()[name].arguments.check(given)
         if arguments.get("dry_run"):
             raise ZenithError("Give dry_run for the whole batch.")
         return BatchStep(label, steps[name](**arguments), name == "move_note" and not arguments["query"])
-    except ZenithError as error:
-        raise plans.failure_of(label, error) from error
 
 
 def _scope(at: Planning, path: str, query: str) -> refactors.Scope:
     if not path:
         return at.select(query) if query else None
     folder = plans.folder_at(at.view, path)
-    paths = [at.view.find(path)] if folder is None else list(at.changeset.walk(folder))
+    paths = [at.view.find(path)] if folder is None else list(at.view.changeset.walk(folder))
     return sorted(set(paths).intersection(at.select(query))) if query else paths

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.mcp.tools.listing import require_short
+from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, require_short, rest_hint
 from zenith_tui.vault.agent_access import PdfText
 from zenith_tui.vault.index.index_requests import GrepNotes, SelectNotes
 from zenith_tui.vault.index.results import MatchingLine
@@ -19,7 +19,6 @@ FEWEST_CHARACTERS = 500
 """Of each note, unless the caller says how many."""
 MOST_CONTEXT = 20
 
-_FRAME_ROOM = 200
 _CUT_ROOM = 90
 _PDF_FRAME_ROOM = 150
 
@@ -42,7 +41,7 @@ async def read_notes(
     if not wanted:
         return "No notes match. Every word of the query must be in a note."
     _require_within(offset, len(wanted), "notes")
-    parts, left, reached = list[str](), call.room - _FRAME_ROOM, offset
+    parts, left, reached = list[str](), call.room - FOOTER_ROOM, offset
     for given in wanted[offset:]:
         most = characters or max(left // (len(wanted) - reached) - _CUT_ROOM, FEWEST_CHARACTERS)
         try:
@@ -70,7 +69,7 @@ async def read_notes(
         parts.append(part)
         left, reached = left - len(part), reached + 1
     title = f"Notes {offset + 1}-{reached} of {len(wanted)}\n\n"
-    return "".join([title, *parts, _rest(reached, len(wanted))]).strip()
+    return "".join([title, *parts, *rest_hint(reached, len(wanted))]).strip()
 
 
 def _shown(call: Call, reading: Reading, most: int) -> str:
@@ -95,12 +94,12 @@ async def grep_vault(
     require_short(call, query)
     found = await call.index.ask(GrepNotes(pattern, query, context, offset))
     is_partial = call.index.progress or call.index.pdfs_waiting
-    partial = "This is partial: the vault is still being indexed." if is_partial else ""
+    partial = PARTIAL if is_partial else ""
     if not found.total:
         return f"No lines match. {partial}".strip()
     _require_within(offset, found.total, "lines")
     rows: dict[tuple[str, int], str] = {}
-    left, reached = call.room - _FRAME_ROOM, offset
+    left, reached = call.room - FOOTER_ROOM, offset
     for match in found.items:
         own = _rows(match)
         new = {place: row for place, row in own.items() if place not in rows}
@@ -111,7 +110,7 @@ async def grep_vault(
         rows |= new | {(match.path, match.line): own[match.path, match.line][:left]}
         left, reached = left - size, reached + 1
     title = f"Matching lines: {found.total}, in {len(found.paths)} note{'s' * (len(found.paths) > 1)}"
-    return "\n".join(filter(None, [title, *rows.values(), _rest(reached, found.total), partial]))
+    return "\n".join(filter(None, [title, *rows.values(), *rest_hint(reached, found.total), partial]))
 
 
 def _rows(match: MatchingLine) -> dict[tuple[str, int], str]:
@@ -123,7 +122,3 @@ def _rows(match: MatchingLine) -> dict[tuple[str, int], str]:
 def _require_within(offset: int, total: int, things: str) -> None:
     if offset >= total:
         raise ZenithError(f"offset {offset} is past the end: the number of {things} is {total}.")
-
-
-def _rest(reached: int, total: int) -> str:
-    return f"{total - reached} more. Call again with offset={reached}." if reached < total else ""

@@ -19,19 +19,19 @@ Query = Annotated[str, Meta(description="In place of path: every note that match
 @writing_tool
 def create(path: NotePath, file_text: str) -> Step:
     """Create a note, and any folders that it needs. Refuses a path that exists."""
-    return lambda at: plans.create(at.view, at.changeset, path, file_text)
+    return lambda at: plans.create(at.view, path, file_text)
 
 
 @writing_tool
 def vault_write(path: str, content: str) -> Step:
     """Create a note, or replace all of one that you have read. For a part, use vault_edit or str_replace."""
-    return lambda at: plans.write(at.view, at.changeset, at.actor, path, content)
+    return lambda at: plans.write(at.view, at.actor, path, content)
 
 
 @writing_tool
 def str_replace(path: str, old_str: str, new_str: str = "") -> Step:
     """Replace text in a note. old_str must occur exactly once."""
-    return _editing(path, revisions.replace_string(old_str, new_str))
+    return plans.editing(path, revisions.replace_string(old_str, new_str))
 
 
 @writing_tool
@@ -43,7 +43,7 @@ def insert(
     new_str: str,
 ) -> Step:
     """Insert lines into a note."""
-    return _editing(path, revisions.insert(insert_line, new_str))
+    return plans.editing(path, revisions.insert(insert_line, new_str))
 
 
 @writing_tool
@@ -99,8 +99,8 @@ def vault_edit(
     def step(at: Planning) -> Outcome:
         revise = revision(at)
         if query:
-            return refactors.edit_each(at.view, at.changeset, at.actor, at.select(query), revise)
-        return plans.edit(at.view, at.changeset, at.actor, path, revise)
+            return refactors.edit_each(at.view, at.actor, at.select(query), revise)
+        return plans.edit(at.view, at.actor, at.view.read(path), revise)
 
     return step
 
@@ -119,15 +119,11 @@ def move_note(
     if bool(path) == bool(query):
         raise ZenithError("Give either path or query.")
     if query:
-        return lambda at: plans.move_each(at.view, at.changeset, at.select(query), new_path)
-    return lambda at: plans.move(at.view, at.changeset, path, new_path, relinks=at.relinks)
+        return lambda at: plans.move_each(at.view, at.select(query), new_path)
+    return lambda at: plans.move(at.view, path, new_path, relinks=at.relinks)
 
 
 @writing_tool
 def delete_note(path: str, dry_run: DryRun = False) -> Step:
     """Move a note, attachment or folder to the vault's trash. Links to it are left as they are."""
-    return lambda at: plans.delete(at.view, at.changeset, path)
-
-
-def _editing(path: str, revise: Revision) -> Step:
-    return lambda at: plans.edit(at.view, at.changeset, at.actor, path, revise)
+    return lambda at: plans.delete(at.view, path)

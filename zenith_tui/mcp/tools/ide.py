@@ -9,7 +9,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
 from zenith_tui.signals import in_background
 from zenith_tui.vault import disk
-from zenith_tui.vault.text import decode
+from zenith_tui.vault.text import read_text
 from zenith_tui.workspace.panes import scripting
 
 # Claude takes a third reply, TAB_CLOSED, for a yes. We never give it to openDiff.
@@ -69,13 +69,13 @@ async def _review(call: Call, file: str, proposed: str) -> str | None:
     path, is_note = _locate(root, file)
     if await call.vault.is_private(path) if is_note else _is_hidden(call, path):
         return None
-    before = await asyncio.to_thread(_text_of, root, path)
+    before = await asyncio.to_thread(read_text, root, path)
     decision = await call.workspace.reviews.request(call.actor, path, before, proposed, None, is_note=is_note)
     if not decision.approved:
         if decision.reason:
             in_background(_pass_on_reason(call, path, decision.reason))
         return None
-    if await asyncio.to_thread(_text_of, root, path) != before:
+    if await asyncio.to_thread(read_text, root, path) != before:
         call.workspace.notifier.notify(
             f"{path} changed during the review, so that edit was turned down.", "warning"
         )
@@ -99,11 +99,6 @@ def _is_hidden(call: Call, place: str) -> bool:
     assert call.workspace
     hidden = call.workspace.protection.guard.private.everything
     return any(str(each) in hidden for each in (place, *Path(place).parents))
-
-
-def _text_of(root: Path, path: str) -> str | None:
-    data = disk.read_bytes(root, path)
-    return None if data is None else decode(data).text
 
 
 async def _pass_on_reason(call: Call, path: str, reason: str) -> None:

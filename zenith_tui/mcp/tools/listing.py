@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
+from zenith_tui.mcp.tools.paging import require_short
 from zenith_tui.vault import disk
 from zenith_tui.vault.kinds import is_note
 from zenith_tui.vault.pattern import matching
@@ -61,12 +62,6 @@ async def get_workspace_files(
 
 def _gap(view: View) -> str:
     return "\n[New PDFs may be missing. List again shortly.]" * view.has_skipped_pdfs
-
-
-def require_short(call: Call, text: str, kind: str = "query") -> None:
-    """A filter cannot be cut short as a search is: it would select more."""
-    if len(text) > call.settings.query_characters:
-        raise ZenithError(f"A {kind} has at most {call.settings.query_characters} characters. Shorten it.")
 
 
 def folder_contents(view: View, folder: str, room: int) -> str:

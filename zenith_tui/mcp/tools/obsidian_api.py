@@ -8,11 +8,10 @@ from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.mcp.tools.api_connections import mentions, related
-from zenith_tui.mcp.tools.api_listings import matching_notes, notes, recent, tasks
-from zenith_tui.mcp.tools.api_question import FOOTER_ROOM, ApiQuestion, TaskStatus, day_named, suggestion
+from zenith_tui.mcp.tools.api_listings import matching_notes, mentions, notes, recent, related, tasks
+from zenith_tui.mcp.tools.api_question import ApiQuestion, TaskStatus, day_named, suggestion
 from zenith_tui.mcp.tools.base_text import base_rows
-from zenith_tui.mcp.tools.listing import require_short
+from zenith_tui.mcp.tools.paging import FOOTER_ROOM, require_short
 from zenith_tui.vault.daily import find_daily_note, first_text
 from zenith_tui.vault.index.index_requests import (
     CountProperties,
@@ -175,7 +174,7 @@ async def _tags(question: ApiQuestion) -> str:
             question, folder, query if " " in query or ":" in query else f"tag:{query}"
         )
     page = await question.call.index.ask(CountTags(folder, question.offset))
-    return question.page("Tags, with how many notes have each", _counted(page, "#"), page.total)
+    return question.page("Tags, with how many notes have each", _with_counts(page, "#"), page.total)
 
 
 async def _properties(question: ApiQuestion) -> str:
@@ -188,7 +187,7 @@ async def _properties(question: ApiQuestion) -> str:
         return await matching_notes(question, folder, question.query)
     page = await question.call.index.ask(CountProperties(folder, question.offset))
     title = "Properties, with how many notes have each (list notes with query=[key:value])"
-    return question.page(title, _counted(page, ""), page.total)
+    return question.page(title, _with_counts(page, ""), page.total)
 
 
 async def _daily_note(question: ApiQuestion) -> str:
@@ -214,7 +213,7 @@ def _with_text(call: Call, lead: str, text: str, path: str) -> tuple[str, str]:
     return f"{lead}\n\n{shown}{rest}", shown
 
 
-def _counted(page: Page[tuple[str, int]], mark: str) -> list[str]:
+def _with_counts(page: Page[tuple[str, int]], mark: str) -> list[str]:
     return [f"{mark}{name} ({count})" for name, count in page.items]
 
 

@@ -86,8 +86,7 @@ class StreamableHttp:
 def _check_headers(request: web.Request, message: Message, stateless: bool) -> None:
     revision = request.headers.get(REVISION_HEADER)
     if not stateless:
-        known = (None, *protocol_versions.WITH_HANDSHAKE, *protocol_versions.STATELESS)
-        if revision not in known and message.method != "initialize":
+        if revision not in (None, *protocol_versions.SUPPORTED) and message.method != "initialize":
             raise Refusal(400, protocol_versions.unsupported(ascii(revision)[1:-1]), message.id)
         return
     # From 2026-07-28, headers repeat the body for the sake of proxies, and the two must agree.

@@ -8,7 +8,6 @@ from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.notes.navigation import open_buffer
 from zenith_tui.ui.widgets.dialogs import choose, pick, prompt
-from zenith_tui.vault.changeset import Changeset
 from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.outcomes import Refactored
 from zenith_tui.vault.view import View
@@ -71,7 +70,7 @@ class RefactorActions(Feature):
         new = await prompt(self.app, printable(f"New name for {old}"), old)
         return (old, new) if new and new != old else None
 
-    async def _confirm(self, plan: Callable[[View, Changeset], Refactored], verb: str) -> Refactored | None:
+    async def _confirm(self, plan: Callable[[View], Refactored], verb: str) -> Refactored | None:
         await self.open_note.save_all()
         preview = await self.vault.as_user().preview(plan)
         paths = list(dict.fromkeys([*(edit.path for edit in preview.edits), *preview.relinked_paths]))
@@ -82,7 +81,7 @@ class RefactorActions(Feature):
             await self._apply(plan) if await choose(self.app, verb, body, [verb, "Cancel"]) == verb else None
         )
 
-    async def _apply(self, plan: Callable[[View, Changeset], Refactored]) -> Refactored:
+    async def _apply(self, plan: Callable[[View], Refactored]) -> Refactored:
         await self.open_note.save_all()
         done = await self.vault.as_user().change(plan)
         self.app.notify(printable(f"Done: {' · '.join([done.title, *done.consequences])}."))

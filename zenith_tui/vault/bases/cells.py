@@ -10,6 +10,7 @@ from zenith_tui.vault.bases.dates import Date
 from zenith_tui.vault.bases.limits import FormulaError
 from zenith_tui.vault.bases.table import CellPart, TableCell
 from zenith_tui.vault.bases.values import Markup, Value, shown_text, to_text
+from zenith_tui.wording import cut_to
 
 LONGEST_PART = 500
 MOST_PARTS = 100
@@ -19,10 +20,8 @@ _HTML_TAG = re.compile(r"<[^<>]*>")
 
 def to_cell(value: Value) -> TableCell:
     items = value if type(value) is list else [value]
-    parts = [_part(item) for item in items[:MOST_PARTS] if item is not None]
-    for part in parts:
-        if len(part.text) > LONGEST_PART:
-            part.text = f"{part.text[:LONGEST_PART]}…"
+    whole = (_part(item) for item in items[:MOST_PARTS] if item is not None)
+    parts = [CellPart(cut_to(part.text, LONGEST_PART), part.kind, part.target) for part in whole]
     if len(items) > MOST_PARTS:
         parts.append(CellPart(f"and {len(items) - MOST_PARTS:,} more"))
     return TableCell(_as_json(value), parts)

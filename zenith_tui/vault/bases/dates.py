@@ -1,10 +1,11 @@
 """Dates and durations. A date is on the local wall clock, as in Obsidian."""
 
-import calendar
 import math
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from zenith_tui.vault.moment import add_months
 
 DAY = 86_400_000
 MILLISECONDS_IN = {
@@ -47,7 +48,7 @@ class Date:
     def plus(self, duration: "Duration") -> "Date":
         """Months and days move the calendar, and the rest moves the clock, across a change of summer time."""
         months, days = int(duration.months), int(duration.days)
-        when = _add_months(self.when, months) + timedelta(days)
+        when = add_months(self.when, months) + timedelta(days)
         rest = Duration(duration.months - months, duration.days - days, duration.milliseconds).total
         return Date.at(when.timestamp() + rest / 1000) if rest else Date(when, self.has_time)
 
@@ -120,15 +121,10 @@ def parse_duration(text: str) -> Duration | None:
     return total if text and position == len(text) else None
 
 
-def _add_months(when: datetime, months: int) -> datetime:
-    year, month = divmod(when.year * 12 + when.month - 1 + months, 12)
-    return when.replace(year, month + 1, min(when.day, calendar.monthrange(year, month + 1)[1]))
-
-
 def _months_between(start: datetime, end: datetime) -> float:
     if end < start:
         return -_months_between(end, start)
     whole = (end.year - start.year) * 12 + end.month - start.month
-    whole -= _add_months(start, whole) > end
-    reached = _add_months(start, whole)
-    return whole + (end - reached) / (_add_months(start, whole + 1) - reached)
+    whole -= add_months(start, whole) > end
+    reached = add_months(start, whole)
+    return whole + (end - reached) / (add_months(start, whole + 1) - reached)

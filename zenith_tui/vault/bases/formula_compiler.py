@@ -124,14 +124,11 @@ class Compiler:
             case Node("name", "file") if name in FIELDS[File]:
                 return FIELDS[File][name]
             case Node("name", "this"):
-                return self._of_this(self._name(name, {}) if name in ("file", "note") else self._note(name))
+                return self._of_this(self._name(name, {}))
             case Node("field", "formula" | "file", (Node("name", "this"),)):
                 return self._of_this(self._field(Node("name", owner.value), name, {}))
         compiled = self._compile(owner, variables)
         return lambda file: _field_of(compiled(file), name)
-
-    def _note(self, name: str) -> Compiled:
-        return self._field(Node("name", "note"), name, {})
 
     def _of_this(self, compiled: Compiled) -> Compiled:
         """The same for every row."""

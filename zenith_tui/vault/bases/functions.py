@@ -1,4 +1,4 @@
-"""The functions that belong to no type. Each is given the file of the row first. `if` is in `compiler`."""
+"""The functions that belong to no type. Each is given the file of the row first. `if` is in the compiler."""
 
 import html
 import random

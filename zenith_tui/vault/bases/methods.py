@@ -1,4 +1,4 @@
-"""The fields and functions of each type. `filter`, `map` and `reduce` are in `compiler`."""
+"""The fields and functions of each type. `filter`, `map` and `reduce` are in the compiler."""
 
 import math
 import operator

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from zenith_tui.wording import counted
+
 
 class CellPart(Struct, array_like=True, gc=False):
     text: str
@@ -68,7 +70,7 @@ class BaseTable(Struct):
     @property
     def count(self) -> str:
         limited = f"{self.total:,} of " if self.total < self.matched else ""
-        return f"{limited}{self.matched:,} result{'' if self.matched == 1 else 's'}"
+        return f"{limited}{counted(self.matched, 'result')}"
 
     def summary_text(self, summaries: dict[str, TableCell]) -> str:
         return "; ".join(

@@ -140,10 +140,9 @@ class _ViewRun:
         )
 
     def row(self, file: File) -> BaseRow:
-        cells = [self.cell(self.column(column)(file)) for column in self._view.columns]
-        for column, cell in zip(self._view.columns, cells, strict=True):
-            if column == "file.name":
-                cell.parts = [CellPart(file.name, "file", file.path)]
+        name = TableCell(file.name, [CellPart(file.name, "file", file.path)])
+        columns = self._view.columns
+        cells = [name if each == "file.name" else self.cell(self.column(each)(file)) for each in columns]
         return BaseRow(file.path, cells)
 
     def cell(self, value: Value) -> TableCell:

@@ -11,11 +11,10 @@ from zenith_tui.vault.changeset import Changeset
 from zenith_tui.vault.edits.relink import PlannedResolver, Relinked, as_written, rewrite_notes
 from zenith_tui.vault.edits.sections import find_part
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of
-from zenith_tui.vault.kinds import is_canvas, is_markdown
+from zenith_tui.vault.kinds import holds_links, is_canvas
 from zenith_tui.vault.links import link_key
 from zenith_tui.vault.markdown.link_syntax import WrittenLink
 from zenith_tui.vault.markdown.note import BLOCK_ID, Heading, Note, parse
-from zenith_tui.vault.text import decode
 
 _MARKS = re.compile(r" {0,3}#{1,6}[ \t]+")
 _NOT_IN_A_LINK = re.compile(r"[#|^:\\\[\]`$<>]|%%")
@@ -47,7 +46,7 @@ def follow_headings(
     changeset: Changeset, path: str, before: str, *, leave: Collection[str] = ()
 ) -> list[Relinked]:
     """Rewrite the links to each heading that has been reworded since the note's text was `before`."""
-    old, new = parse(before), parse(decode(changeset.read(path) or b"").text)
+    old, new = parse(before), parse(changeset.text(path))
     if len(old.headings) != len(new.headings) or all(
         one.text == other.text for one, other in zip(old.headings, new.headings, strict=True)
     ):
@@ -108,7 +107,7 @@ def repoint(
         return [*found, *in_cards(source, text)] if is_canvas(source) else found
 
     sources = ({path} | changeset.catalog.linking_to([link_key(path)], leads_here)).difference(leave)
-    notes = (source for source in sources if is_markdown(source) or is_canvas(source))
+    notes = (source for source in sources if holds_links(source))
     return rewrite_notes(changeset, notes, splices)
 
 

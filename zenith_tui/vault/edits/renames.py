@@ -12,12 +12,13 @@ import yaml
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.edits import base_renames
-from zenith_tui.vault.edits.splices import Spans, Splice, in_markdown_of, spliced, urls_in
+from zenith_tui.vault.edits.splices import Splice, in_markdown_of, spliced, urls_in
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
 from zenith_tui.vault.markdown.base_blocks import base_blocks
 from zenith_tui.vault.markdown.front_matter import body_start, read_front_matter
 from zenith_tui.vault.markdown.note import TAG, parse
 from zenith_tui.vault.markdown.task_fields import inline_fields
+from zenith_tui.vault.spans import Spans
 
 _LISTED_TAG = re.compile(r"""[^\s,#"']+""")
 _PLAIN_KEY = re.compile(r"\w(?:[\w ./-]*\w)?")

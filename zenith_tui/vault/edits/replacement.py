@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.vault.edits.splices import Span, Spans, Splice, in_markdown_of, spliced, urls_in
+from zenith_tui.vault.edits.splices import Splice, in_markdown_of, spliced, urls_in
 from zenith_tui.vault.markdown.front_matter import read_front_matter
 from zenith_tui.vault.markdown.note import BLOCK_ID, TAG, Note, parse
 from zenith_tui.vault.markdown.structure import BLANK
+from zenith_tui.vault.spans import Span, Spans
 
 _NOT_PROSE = re.compile(f"{BLANK}+")
 _MARKUP = re.compile(r"\[[!^][^\s\[\]]+\]")
@@ -35,7 +36,7 @@ class Replacement:
             return
         kept = Spans(_not_prose(parse(text)))
         for found in self._old.finditer(text):
-            if kept.cut_by(*found.span()):
+            if kept.hold(found.start()) or kept.hold(found.end()):
                 self.passed_over += 1
             else:
                 yield *found.span(), self._new

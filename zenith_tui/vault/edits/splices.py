@@ -2,34 +2,15 @@
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from zenith_tui.vault.kinds import is_canvas
 from zenith_tui.vault.markdown.canvas import CanvasField, canvas_fields
+from zenith_tui.vault.spans import Span
 
 Splice = tuple[int, int, str]
-Span = tuple[int, int]
 
 _URL = re.compile(r"(?<![\w+.-])(?:[A-Za-z][A-Za-z0-9+.-]{0,31}://|mailto:|www\.)[^\s<>\"\]\0]+")
-
-
-class Spans:
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans: list[Span] = []
-        for start, end in sorted(spans):
-            if self._spans and start < self._spans[-1][1]:
-                start, end = self._spans[-1][0], max(end, self._spans.pop()[1])
-            self._spans.append((start, end))
-
-    def cut_by(self, start: int, end: int) -> bool:
-        """Whether a stretch begins or ends inside one of these, and so takes only a part of it."""
-        return self.hold(start) or self.hold(end)
-
-    def hold(self, offset: int) -> bool:
-        """Strictly: an edge is outside."""
-        place = bisect_right(self._spans, (offset, offset)) - 1
-        return place >= 0 and offset < self._spans[place][1]
 
 
 def urls_in(text: str) -> Iterator[Span]:

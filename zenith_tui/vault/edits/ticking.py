@@ -1,11 +1,11 @@
 """Ticking and unticking a task, as the Tasks plugin would where the task is in one of its two formats."""
 
-import calendar
 import re
 from datetime import date, timedelta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.markdown.note import BLOCK_ID, Note, Task
+from zenith_tui.vault.moment import add_months
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _BOX = re.compile(r"\[.\]")
@@ -120,8 +120,7 @@ def _after(day: date, rule: str) -> date:
         count, unit = int(period[1] or 1), period[2]
         if unit in ("day", "week"):
             return day + timedelta(days=count * (7 if unit == "week" else 1))
-        year, month = divmod(day.year * 12 + day.month - 1 + count * (12 if unit == "year" else 1), 12)
-        return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+        return add_months(day, count * (12 if unit == "year" else 1))
     if named := _EVERY_WEEKDAY.fullmatch(rule):
         names = named[1].replace("weekday", " ".join(_WEEKDAYS[:5]))
         for later in (day + timedelta(days=ahead) for ahead in range(1, 8)):

@@ -1,6 +1,5 @@
 """The entries of history: adding, finding and dropping them."""
 
-import bisect
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ from zenith_tui.config import Settings
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.changeset import Change, Changeset, JobSummary, paths_in
+from zenith_tui.vault.diffs import common_ends
 from zenith_tui.vault.history.database import Database, digest
 from zenith_tui.vault.history.entries import OUTSIDE, USER, Attribution, HistoryEntry, Kind, TurnChanges
 
@@ -245,17 +245,8 @@ class Log:
 
 def _entry(row: tuple[Any, ...], undone: set[int]) -> HistoryEntry:
     number, when, author, pane, kind, paths, undoes, job = row
-    return HistoryEntry(
-        number,
-        when,
-        author,
-        pane,
-        kind,
-        json.decode(paths),
-        json.decode(undoes),
-        number in undone,
-        _job(job).title,
-    )
+    paths, undoes = json.decode(paths), json.decode(undoes)
+    return HistoryEntry(number, when, author, pane, kind, paths, undoes, number in undone, _job(job).title)
 
 
 def _job(stored: bytes | None) -> JobSummary:
@@ -277,5 +268,4 @@ def _is_typing(changes: Sequence[Change]) -> bool:
     if len(changes) > 1 or changes[0].is_rename or before is None or after is None:
         return False
     # Typing leaves all but a little of the old text in place, at the start and the end of the new.
-    start = bisect.bisect(range(len(before) + 1), False, key=lambda n: not after.startswith(before[:n])) - 1
-    return after[start:].endswith(before[start + min(_MOST_BYTES_RETYPED, len(before) // 2) :])
+    return len(before) - sum(common_ends(before, after)) <= min(_MOST_BYTES_RETYPED, len(before) // 2)

@@ -17,20 +17,12 @@ from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.vault.text import decode
 
 
-class Conflict(ZenithError):
-    def __init__(self, number: int, reason: str) -> None:
-        super().__init__(
-            f"Change {number} conflicts with a later one, so nothing was undone: {reason}. Undo the later "
-            f"change first, or copy the old text from `zenith-tui history {number}`."
-        )
-
-
 def plan_undo(changeset: Changeset, log: Log, privacy: PrivacyPolicy, numbers: Sequence[int]) -> None:
     for number in sorted(numbers, reverse=True):
         if log.entry(number).undone:
             raise ZenithError(f"Change {number} is already undone. To bring it back, undo its undo.")
         _Undoing(changeset, log, number).run(privacy)
-    if changeset.is_empty or not (changeset.changes or _changes_folders(changeset)):
+    if not (changeset.changes or _changes_folders(changeset)):
         raise ZenithError("There is nothing to undo: the notes no longer hold that change.")
 
 
@@ -180,12 +172,15 @@ class _Undoing:
         if then in self._job.renamed_headings:  # for the links that are newer, or private
             follow_headings(self._changeset, path, decode(current).text, leave=self._unedited)
 
-    def _gone(self, change: Change) -> Conflict:
+    def _gone(self, change: Change) -> ZenithError:
         return self._conflict(f"the note that was {change.path} then is no longer there")
 
     def _require_free(self, path: str) -> None:
         if self._changeset.exists(path):
             raise self._conflict(f"there is another file at {path} now")
 
-    def _conflict(self, reason: str) -> Conflict:
-        return Conflict(self._number, reason)
+    def _conflict(self, reason: str) -> ZenithError:
+        return ZenithError(
+            f"Change {self._number} conflicts with a later one, so nothing was undone: {reason}. Undo the "
+            f"later change first, or copy the old text from `zenith-tui history {self._number}`."
+        )

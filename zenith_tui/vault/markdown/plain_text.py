@@ -6,7 +6,7 @@ Code keeps its characters, and list marks and task boxes stay, since they read a
 
 import re
 
-from zenith_tui.vault.markdown.structure import Span
+from zenith_tui.vault.spans import Span
 
 _LINE = r"[^\n]{0,300}?"
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,1000}\)"

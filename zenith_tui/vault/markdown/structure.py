@@ -10,7 +10,7 @@ from typing import Any
 
 import pyromark
 
-Span = tuple[int, int]
+from zenith_tui.vault.spans import Span
 
 BLANK = "\0"
 """Stands in `Structure.prose` for each character that is not prose."""

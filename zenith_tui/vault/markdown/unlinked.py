@@ -1,12 +1,11 @@
 """Where a note's name or alias stands in another note as plain text, and the link to put there."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.markdown.note import TAG, Note, parse
-from zenith_tui.vault.markdown.structure import Span
+from zenith_tui.vault.spans import Span, Spans
 
 _NOT_FOR_LINKING = re.compile(
     r"\[\[[^\n]{0,500}?\]\]|\[[^\[\]\n]{0,500}\](?:\([^\n)]{0,2000}\)|\[[^\[\]\n]{0,500}\]|:.*)?"
@@ -17,13 +16,11 @@ _NOT_FOR_LINKING = re.compile(
 
 def unlinked_spans(note: Note, pattern: re.Pattern[str]) -> Iterator[Span]:
     """The pattern's matches where a link may go. One in a heading would break the links to that heading."""
-    prose, taken = note.structure.prose, list[Span]()
-    for found in pattern.finditer(prose, note.body_start):
+    taken: Spans | None = None
+    for found in pattern.finditer(note.structure.prose, note.body_start):
         taken = taken or _taken(note)
-        start, end = found.span()
-        before = bisect_right(taken, (end, 0)) - 1
-        if before < 0 or taken[before][1] <= start:
-            yield start, end
+        if not taken.overlap(*found.span()):
+            yield found.span()
 
 
 def with_link(text: str, line: int, column: int, written: str, target: str) -> str:
@@ -40,14 +37,8 @@ def with_link(text: str, line: int, column: int, written: str, target: str) -> s
     return f"{text[: start - len(escape)]}{escape and escape + '!'}{link}{text[end:]}"
 
 
-def _taken(note: Note) -> list[Span]:
-    """In order, and none overlapping."""
+def _taken(note: Note) -> Spans:
     spans = [found.span() for found in _NOT_FOR_LINKING.finditer(note.structure.prose)]
     spans += [(link.start, link.end) for link in note.links]
     spans += [(start, end) for _, start, end in note.structure.headings]
-    merged = [(0, 0)]
-    for start, end in sorted(spans):
-        if start < merged[-1][1]:
-            start, end = merged[-1][0], max(end, merged.pop()[1])
-        merged.append((start, end))
-    return merged
+    return Spans(spans)

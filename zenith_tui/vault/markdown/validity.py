@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from zenith_tui.vault.kinds import FileKind, kind_of
-from zenith_tui.vault.markdown.front_matter import read_front_matter
+from zenith_tui.vault.markdown.front_matter import read_front_matter, read_yaml
 
 _CARD_CONTENT = {"text": "text", "file": "file", "link": "url"}
 _GEOMETRY = ("x", "y", "width", "height")
@@ -56,10 +56,9 @@ def _in_canvas(text: str) -> Iterator[str]:
 
 
 def _in_base(text: str) -> dict[str, int | None]:
-    body = text.removeprefix("---\n")
-    base = read_front_matter(f"---\n{body}\n---\n")
+    base = read_yaml(text)
     if base.problem:
-        return {base.problem[1]: base.problem[0] - (body == text)}
+        return {base.problem[1]: base.problem[0]}
     views = base.values.get("views") or []
     if not (isinstance(views, list) and all(isinstance(view, dict) and view.get("type") for view in views)):
         return {"`views` must be a list, and each view needs a `type`": None}

@@ -11,7 +11,7 @@ from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.disk import FileId
-from zenith_tui.vault.kinds import NOTE_EXTENSIONS
+from zenith_tui.vault.kinds import NOTE_EXTENSIONS, with_extension
 from zenith_tui.vault.links import Resolver, parse_link
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_share_or_device
@@ -63,7 +63,7 @@ def vault_path(root: Path, name: str) -> str | None:
     """Of a file as a turn names it; None if it is outside the vault."""
     with contextlib.suppress(ZenithError):
         path = disk.locate(root, parse_link(name).target if name.startswith("[[") else name)
-        return path if (root / path).exists() else disk.with_extension(path)
+        return path if (root / path).exists() else with_extension(path)
     return None
 
 

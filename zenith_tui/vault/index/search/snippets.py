@@ -6,7 +6,7 @@ from zenith_tui.vault.index.search.ranking import Ranked
 from zenith_tui.vault.kinds import is_canvas, is_pdf
 from zenith_tui.vault.markdown.front_matter import body_start
 from zenith_tui.vault.markdown.plain_text import markup_spans, without
-from zenith_tui.vault.markdown.structure import Span
+from zenith_tui.vault.spans import Span
 
 _ELLIPSIS = "…"
 _SHORTEST_SNIPPET = 40
