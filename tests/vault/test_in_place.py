@@ -9,12 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.agent import agent_in, put
-from zenith_tui.vault import in_place
+from tests.support.waiting import wait_for
+from zenith_tui.vault import in_place, overwrite
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="appends are atomic only under POSIX")
 
@@ -215,7 +217,8 @@ from pathlib import Path
 from zenith_tui.vault import in_place
 note, limit = Path(sys.argv[1]), int(sys.argv[2])
 resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-in_place.rewrite(note, before := note.read_bytes(), b"a new first line\\n" + before)
+before = note.read_bytes()
+in_place.rewrite(note, before, b"a new first line\\n" + before, in_place.OverwriteProcess())
 """
 
 
@@ -236,3 +239,27 @@ def test_a_large_note_is_whole_right_after_a_kill_or_a_full_disk(tmp_path):
     with note.open("rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         assert file.read() == b"a new first line\n" + before
+
+
+async def test_no_change_past_one_page_is_written_by_the_process_that_may_be_killed(root, monkeypatch):
+    def writers():
+        return [each for each in psutil.Process().children() if overwrite.__file__ in each.cmdline()]
+
+    def write_here(file, start, size, new, real=overwrite.overwrite):
+        written_here.append(new)
+        real(file, start, size, new)
+
+    written_here, filler = [], "a line\n" * 1000
+    put(root, {"n.md": f"top\n{filler}end\n"})
+    monkeypatch.setattr(overwrite, "overwrite", write_here)
+    async with agent_in(root) as agent:
+        await agent("str_replace", path="n", old_str="end", new_str="the end")
+        assert (written_here, writers()) == ([b"the end\n"], [])
+        for old, new in [("top", "the top"), ("the top", "1"), ("1", "2")]:
+            await agent("str_replace", path="n", old_str=old, new_str=new)
+            assert agent.text("n.md") == f"{new}\n{filler}the end\n"
+            if new == "1":  # one that dies is replaced
+                (writer,) = writers()
+                writer.kill()
+                wait_for(lambda killed=writer: killed.status() == psutil.STATUS_ZOMBIE)
+    assert (len(written_here), writers()) == (1, [])

@@ -30,6 +30,7 @@ from zenith_tui.storage import TEMPORARY_SUFFIX, Record
 from zenith_tui.vault import disk, in_place
 from zenith_tui.vault.changeset import Change, Changeset
 from zenith_tui.vault.in_place import Overtaken
+from zenith_tui.vault.overwrite import OverwriteProcess
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_link
 
@@ -58,6 +59,7 @@ class Committer:
     def __init__(self, root: Path, journal: Path, shield: Shield | None) -> None:
         self._root, self._journal, self._shield = root, journal, shield
         self._round = journal.with_suffix(".round")
+        self._process = OverwriteProcess()
 
     @property
     def is_unfinished(self) -> bool:
@@ -105,6 +107,9 @@ class Committer:
         else:
             reached = self._round.stat().st_size if journal.rounds and self._round.exists() else 0
             self._take_back(journal, [*journal.rounds, len(journal.changes)][reached])
+
+    def close(self) -> None:
+        self._process.close()
 
     def _journal_of(self, changeset: Changeset) -> _Journal:
         """It also tells the changeset's job which folders come and go."""
@@ -170,7 +175,9 @@ class Committer:
         else:
             if shield:
                 shield.cover(self._root / change.old)
-            in_place.rewrite(self._root / change.old, change.before or b"", change.after or b"")
+            in_place.rewrite(
+                self._root / change.old, change.before or b"", change.after or b"", self._process
+            )
 
     def _rename(self, old: str, new: str, known: bytes | None, *, is_folder: bool) -> None:
         source, target = self._root / old, self._root / new
@@ -214,7 +221,9 @@ class Committer:
             with contextlib.suppress(Overtaken):
                 self._apply(inverse, staged, None)
         elif not self._is_through_symlink(change.path):
-            in_place.restore(self._root / change.path, change.before or b"", change.after or b"")
+            in_place.restore(
+                self._root / change.path, change.before or b"", change.after or b"", self._process
+            )
             in_place.flush(self._root / change.path)
 
     def _remove_journal(self) -> None:

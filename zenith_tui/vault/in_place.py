@@ -1,28 +1,21 @@
 """Rewriting a file where it is, beside other programs that may be writing it too.
 
 Only the same file keeps its creation time, hard links, attributes and the guard's masks, and only there
-do the writes of a program that has it open arrive. The steps are ordered so that nothing is lost:
-
-1. A file that grows gets its room by one append, which cannot collide with another program's. A full disk
-   strikes here, harmlessly.
-2. The new contents are written over the old.
-3. A file that shrinks is cut last, after one more look for appended text.
-
-Spare room holds newlines, so between two steps the note is whole. A kill within a step leaves a mixture of
-both versions, which `restore` recognises. A large note's steps take long enough for that to be likely, so
-they run in a process that outlives us: this file, as a script, which is why it imports nothing of ours.
+do the writes of a program that has it open arrive. After a power cut it may hold a mixture of both
+versions, which `restore` recognises.
 """
 
 import contextlib
-import errno
 import os
 import stat
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from io import FileIO
 from pathlib import Path
+
+from zenith_tui.vault.diffs import common_ends
+from zenith_tui.vault.overwrite import PAGE, OverwriteProcess, overwrite
 
 if sys.platform == "win32":
     import msvcrt
@@ -34,33 +27,30 @@ _LOCK_PATIENCE = 10.0
 _LEASE_PATIENCE = 0.01
 _LOCKED_BYTE = 2**30
 """Windows' locks keep readers out too, so ours is on a byte that no note reaches."""
-_BLOCK = 4096
-_LARGE = 256_000
 
 
 class Overtaken(Exception):
     """Another program changed a file after we read it."""
 
 
-def rewrite(place: Path, before: bytes, after: bytes) -> None:
+def rewrite(place: Path, before: bytes, after: bytes, process: OverwriteProcess | None = None) -> None:
     """Lines that were appended since `before` stay, after the new contents. Call `flush` afterwards."""
     with _held(place) as file:
         current = file.readall()
         if (appended := _appended_since(before, current, after)) is not None:
-            is_large = max(len(current), len(after)) > _LARGE and sys.platform != "win32"
-            (_overwrite_in_child if is_large else _overwrite)(file, current, after + appended)
+            _overwrite(file, current, after + appended, process)
         elif current != after or os.fstat(file.fileno()).st_nlink == 1:  # or done under its other name
             raise Overtaken
 
 
-def restore(place: Path, before: bytes, after: bytes) -> None:
+def restore(place: Path, before: bytes, after: bytes, process: OverwriteProcess | None = None) -> None:
     """Take back as much of a `rewrite` as was made. A file that somebody has edited since is left alone."""
     with contextlib.suppress(Overtaken), _held(place) as file:
         current, longest = file.readall(), max(len(before), len(after))
         if _is_mixture(current[:longest], before, after):
-            _overwrite(file, current, before + current[longest:])
+            _overwrite(file, current, before + current[longest:], process)
         elif not before.startswith(after) and (appended := _appended_since(after, current, before)):
-            _overwrite(file, current, before + appended)
+            _overwrite(file, current, before + appended, process)
 
 
 def flush(place: Path) -> None:
@@ -79,76 +69,16 @@ def _appended_since(known: bytes, current: bytes, new: bytes) -> bytes | None:
     return rest if is_apart else None
 
 
-def _overwrite(file: FileIO, old: bytes, new: bytes) -> None:
-    if new.startswith(old):
-        _append(file, new[len(old) :])
-    elif len(new) >= len(old):
-        room_at = _append(file, b"\n" * (len(new) - len(old)))
-        _write_at(file, 0, new + _read_from(file, len(old))[: max(room_at - len(old), 0)])
-    else:
-        _write_at(file, 0, new.ljust(len(old), b"\n"))
-        size, end = len(old), len(new)
-        while appended := _read_from(file, size):
-            _write_at(file, end, appended)
-            size, end = size + len(appended), end + len(appended)
-        file.truncate(end)
-
-
-def _overwrite_in_child(file: FileIO, old: bytes, new: bytes) -> None:
-    """It shares our open file, and so holds the lock and the lease until it is done."""
-    command = [sys.executable, "-I", "-S", __file__, *map(str, (file.fileno(), len(old), len(new)))]
-    child = subprocess.run(
-        command, input=new, capture_output=True, pass_fds=[file.fileno()], start_new_session=True, check=False
-    )
-    if child.returncode:
-        number = int(child.stdout or errno.EIO)
-        raise OSError(number, os.strerror(number))
-
-
-def _be_child(descriptor: int, old_size: int, new_size: int) -> None:
-    file, new = FileIO(descriptor, "r+"), sys.stdin.buffer.read()
-    try:
-        if len(new) == new_size:  # or the parent was killed before it had sent all
-            _overwrite(file, _read_from(file, 0)[:old_size], new)
-    except OSError as error:
-        sys.stdout.write(str(error.errno))
-        sys.exit(1)
-
-
-def _append(file: FileIO, data: bytes) -> int:
-    """Gives where the data begins."""
-    size = file.seek(0, os.SEEK_END)
-    if sys.platform != "win32":
-        fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
-    try:
-        _write_at(file, size, data)
-    except OSError:
-        if file.tell() > size:
-            file.truncate(size)
-        raise
-    finally:
-        if sys.platform != "win32":
-            fcntl.fcntl(file, fcntl.F_SETFL, 0)
-    return file.tell() - len(data)
-
-
-def _write_at(file: FileIO, offset: int, data: bytes) -> None:
-    file.seek(offset)
-    left = memoryview(data)
-    while left:
-        left = left[os.write(file.fileno(), left) :]
-
-
-def _read_from(file: FileIO, offset: int) -> bytes:
-    file.seek(offset)
-    return file.readall()
+def _overwrite(file: FileIO, old: bytes, new: bytes, process: OverwriteProcess | None) -> None:
+    start = common_ends(old, new)[0]
+    (process.overwrite if process else overwrite)(file, start, len(old), new[start:])
 
 
 def _is_mixture(current: bytes, one: bytes, other: bytes) -> bool:
     """Whether each byte is one version's or the other's, or spare room, which a power cut leaves as NUL."""
     shortest = min(len(one), len(other))
-    for start in range(0, len(current), _BLOCK):
-        block = current[start : start + _BLOCK]
+    for start in range(0, len(current), PAGE):
+        block = current[start : start + PAGE]
         ones, others = (each[start : start + len(block)].ljust(len(block), b"\n") for each in (one, other))
         if block not in (ones, others) and not all(
             byte in (ones[at], others[at]) or (byte == 0 and start + at >= shortest)
@@ -216,7 +146,3 @@ def _acquire(attempt: Callable[[], object], patience: float, *, must: bool = Fal
                 raise TimeoutError from error
             return False
         return True
-
-
-if __name__ == "__main__":
-    _be_child(*map(int, sys.argv[1:]))

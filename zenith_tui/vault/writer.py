@@ -154,6 +154,7 @@ class Writer:
 
     def _close(self) -> None:
         if self._store:
+            self._committer.close()
             self._store.database.close()
             self._store = None
 
