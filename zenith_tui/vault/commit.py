@@ -191,8 +191,7 @@ class Committer:
 
     def _is_through_symlink(self, path: str) -> bool:
         """The plan followed symlinks, so one that is on the way now was put there since."""
-        folder = os.path.dirname(self._root / path)
-        return os.path.realpath(folder) != folder
+        return any(is_link(f"{self._root}/{folder}") for folder in disk.folders_above(path))
 
     def _take_back(self, journal: _Journal, count: int) -> None:
         for number in range(len(journal.changes)):

@@ -12,6 +12,7 @@ from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk, obsidian
 from zenith_tui.vault.changeset import Change, net_changes
+from zenith_tui.vault.diffs import common_ends
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import FindDamagedLinks, ListSymlinks
 from zenith_tui.vault.index.results import ChangedFile, DamagedLink
@@ -135,9 +136,19 @@ def _bears_on_links(file: ChangedFile) -> bool:
     """A quick look, which spares most notes of a large job two parses."""
     if file.old != file.new or kind_of(file.new or "") in (FileKind.CANVAS, FileKind.BASE):
         return True
+    before, after = _around_change(file.before, file.after)
     return holds_links(file.new or "") and any(
-        marks.findall(file.before) != marks.findall(file.after) for marks in (_LINK_MARKS, _STRUCTURE_MARKS)
+        marks.findall(before) != marks.findall(after) for marks in (_LINK_MARKS, _STRUCTURE_MARKS)
     )
+
+
+def _around_change(before: str, after: str) -> tuple[str, str]:
+    """Without the paragraphs that both start and end with. No mark reaches past a blank line."""
+    head, tail = common_ends(before, after)
+    start, end = max(before.rfind("\n\n", 0, head), 0), before.find("\n\n", len(before) - tail)
+    if end < 0:
+        return before[start:], after[start:]
+    return before[start:end], after[start : end + len(after) - len(before)]
 
 
 def _describe(links: list[DamagedLink]) -> Iterator[str]:

@@ -6,6 +6,7 @@ for each, from the far end of Unicode's private use area, and saving turns it ba
 """
 
 import codecs
+import contextlib
 import functools
 import re
 import struct
@@ -20,6 +21,8 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _BY_BOM = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_OR_STAND_IN = re.compile("[\ud800-\udfff\U0010f000-\U0010f7ff]")
+_LAST_PLANE = 0xF4
+"""In UTF-8, the first byte of the stand-ins."""
 _TO_STAND_IN = 0x10F000 - 0xD800
 
 
@@ -87,11 +90,15 @@ def read_text(root: Path, path: str) -> str | None:
 
 
 def with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _holds(characters: re.Pattern[str], text: str) -> bool:
-    return not text.isascii() and bool(characters.search(text))
+    """Only for surrogates and stand-ins. Encoding finds them far sooner than a search does."""
+    with contextlib.suppress(UnicodeEncodeError):
+        if text.isascii() or _LAST_PLANE not in text.encode():
+            return False
+    return bool(characters.search(text))
 
 
 @functools.cache

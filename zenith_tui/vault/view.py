@@ -1,5 +1,6 @@
 """The vault as one caller may see it. For an agent, a private note is not there. These calls block."""
 
+import itertools
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from zenith_tui.vault.refusals import CannotWrite, NoSuchNote
 from zenith_tui.vault.text import NoteText, decode
 
 _LISTING_SECONDS = 3.0
+_LISTED_AT_ONCE = 50
 _WRITING_SECONDS = 5.0
 """What a write waits for one PDF to be parsed. Every other write waits behind it."""
 _NEEDS_A_FILE = "Give the path of a file, such as Folder/Note.md."
@@ -75,13 +77,16 @@ class View:
         return (path for path in paths if self.changeset.is_file(path) and not self.hides(path))
 
     def listed(self, paths: Iterable[str]) -> Iterator[str]:
-        """`visible`, but after a few seconds it leaves out the PDFs that are still to be parsed."""
+        """`visible` for an agent's long listing. After a few seconds it leaves out unparsed PDFs."""
         deadline = time.monotonic() + _LISTING_SECONDS
-        for path in paths:
-            if self._is_parsed_within(path, deadline - time.monotonic()):
-                yield from self.visible([path])
-            else:
-                self.has_skipped_pdfs = True
+        waiting, privacy = iter(paths), self._privacy
+        while some := list(itertools.islice(waiting, _LISTED_AT_ONCE)):
+            hidden = privacy.hidden_by_place(some)
+            for path in itertools.filterfalse(hidden.__contains__, some):
+                if not self._is_parsed_within(path, deadline - time.monotonic()):
+                    self.has_skipped_pdfs = True
+                elif privacy.by_content(path) is Verdict.PUBLIC and self.changeset.is_file(path):
+                    yield path
 
     def find(self, given: str) -> str:
         """The file at a path, which may leave out `.md`."""

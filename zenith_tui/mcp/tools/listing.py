@@ -32,7 +32,7 @@ async def list_notes(
         if (found := view.folder(folder)) is None:
             known = _fitting(_subfolders(view, ""), call.room // _FOLDERS_SHARE)[0]
             raise ZenithError(f"No such folder: {folder}. At the top are: {', '.join(known) or 'none'}.")
-        notes = view.visible(filter(is_note, disk.walk(view.root, found)))
+        notes = view.listed(filter(is_note, disk.walk(view.root, found)))
         narrower = () if offset else _subfolders(view, found)
         return _page(notes, offset, call.room, narrower) or ("No more notes." if offset else "No notes.")
 
