@@ -4,15 +4,25 @@ import zlib
 
 SCAN = None
 """In place of a page's text: a page with a drawing and no words."""
+STAMPED_SCAN = "Scanned with care"
+"""A page with these words over a picture that fills it."""
 
 _LOCK = b"/Encrypt <</Filter/Standard/V 1/R 2/P -4/O <%s>/U <%s>>> /ID [<00><00>]" % (b"ab" * 32, b"cd" * 32)
 
 
-def pdf(*pages: str | None, comment: str = "", keywords: str = "", encrypted: bool = False) -> bytes:
-    """The comment is a sticky note on each page."""
-    note = f"/Annots [<</Type/Annot/Subtype/Text/Rect [0 0 9 9]/Contents ({comment})>>]" if comment else ""
-    trailer = f"/Info <</Keywords ({keywords})>>".encode() + _LOCK * encrypted
-    return _assembled([zlib.compress(_drawing(text)) for text in pages], note, trailer)
+def pdf(
+    *pages: str | None,
+    comment: str = "",
+    field: str = "",
+    keywords: str = "",
+    title: str = "",
+    encrypted: bool = False,
+) -> bytes:
+    """The comment is a sticky note on each page, and the field a filled box of a form."""
+    notes = f"<</Type/Annot/Subtype/Text/Rect [0 0 9 9]/Contents ({comment})>>" if comment else ""
+    notes += f"<</Type/Annot/Subtype/Widget/Rect [0 0 9 9]/FT/Tx/T (Name)/V ({field})>>" if field else ""
+    trailer = f"/Info <</Keywords ({keywords})/Title ({title})>>".encode() + _LOCK * encrypted
+    return _assembled([zlib.compress(_drawing(text)) for text in pages], f"/Annots [{notes}]", trailer)
 
 
 def endless_pdf() -> bytes:
@@ -24,7 +34,8 @@ def _drawing(text: str | None) -> bytes:
     if text is None:
         return b"1 0 0 rg 0 396 612 396 re f"
     lines = "".join(f"({line}) Tj T* " for line in text.splitlines())
-    return f"BT /F 10 Tf 12 TL 20 770 Td {lines}ET".encode("cp1252")
+    picture = "q 612 0 0 792 0 0 cm BI /W 1/H 1/BPC 8/CS/G ID x EI Q " if text == STAMPED_SCAN else ""
+    return f"{picture}BT /F 10 Tf 12 TL 20 770 Td {lines}ET".encode("cp1252")
 
 
 def _assembled(contents: list[bytes], page_entries: str, trailer: bytes, depth: int = 0) -> bytes:

@@ -42,6 +42,16 @@ async def test_only_a_tagged_pdf_brings_a_guard_and_none_is_parsed_twice(root, m
     assert await private_at_launch(root) == ("back.pdf",)
 
 
+async def test_a_pdf_that_cannot_be_read_is_masked_beside_private_notes(root):
+    unread = {"cut.pdf": TAGGED[:-250], "locked.pdf": pdf("#HIDE", encrypted=True)}
+    put(root, unread | {"A.md": SECRET, "open.pdf": pdf("radish"), "begun.pdf": b""})
+    guard = VaultGuard(Config(root), VaultWatcher(root))
+    try:
+        assert {Path(place).name for place in (await guard.for_launch()).files} == {"A.md", *unread}
+    finally:
+        await guard.close()
+
+
 @needs_namespaces
 async def test_a_slow_pdf_is_masked_until_judged_and_holds_up_no_note(root, monkeypatch):
     monkeypatch.setattr("zenith_tui.agents.guard.vault_guard.SETTLE", 0.05)

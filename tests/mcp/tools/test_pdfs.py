@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.agent import agent_in, contents, put
 from tests.support.canary import CANARY
-from tests.support.pdfs import SCAN, endless_pdf, pdf
+from tests.support.pdfs import SCAN, STAMPED_SCAN, endless_pdf, pdf
 from tests.support.waiting import eventually
 from zenith_tui import paths
 from zenith_tui.errors import ZenithError
@@ -59,6 +59,14 @@ async def test_pages_are_read_searched_and_never_edited(root):
         await agent("search_vault", query="rim")  # by its answer, the index knows of the move
         await agent.index.wait_for_pdfs(None)
         assert "Papers/pump.pdf (page 5)" in await agent("search_vault", query="warranty")
+
+
+async def test_a_scan_with_a_stamp_or_a_comment_is_still_a_picture(root):
+    put(root, {"a.pdf": pdf(STAMPED_SCAN, SCAN, "Short", comment="paid")})
+    async with agent_in(root) as agent:
+        result = await agent.result("read_note", path="a.pdf")
+        assert len(result.images) == result.text.count("has more than this text. Its picture follows.") == 2
+        assert result.text.endswith("[Page 3 of 3]\nShort\nComment: paid")
 
 
 async def test_following_the_hints_gives_every_word_once(root):
@@ -160,6 +168,9 @@ async def test_a_private_pdf_is_in_no_answer_and_no_cache(root):
         "tagged.pdf": pdf(f"password {CANARY}", "The end #hide/deep"),
         "commented.PDF": pdf(f"password {CANARY}", comment="#HIDE"),
         "keyword.pdf": pdf(f"password {CANARY}", keywords="tax, #HIDE"),
+        "with title.pdf": pdf(f"password {CANARY}", title="Tax #HIDE"),
+        "questionnaire.pdf": pdf(f"password {CANARY}", field="#HIDE"),
+        "described.pdf": pdf(f"password {CANARY}") + b"<dc:subject><rdf:li>#HIDE</rdf:li></dc:subject>",
         "embedded.md.pdf": pdf(f"password {CANARY} 1"),
         "Diary/listed.pdf": pdf(f"password {CANARY} 2"),
     }

@@ -182,6 +182,8 @@ async def test_a_linked_pdf_goes_with_a_message_or_the_user_is_told_why_not(root
         assert turn.sent_with[2].startswith("cut.pdf not sent: cut.pdf is damaged")
         assert "[Page 2 of 2]\ntorque" in last_run()["context"]
         assert not any(word in last_run()["context"] for word in ("overview", "canary"))
+        turn = await say(workspace, " ".join(f"[[spec.pdf#page=1&copy={number}]]" for number in range(12)))
+        assert turn.sent_with[10:] == ["2 more not sent"]
 
 
 async def test_what_goes_with_a_message(root):

@@ -229,7 +229,7 @@ class PrivatePathFinder:
             self._unparsed[path] = place
         elif verdict is Verdict.PUBLIC:
             with contextlib.suppress(OSError):
-                if (summary := self._policy.pdfs.known(place)) and summary.is_over_limit:
+                if (summary := self._policy.pdfs.known(place)) and summary.problem and os.path.getsize(place):
                     self._partly_parsed[path] = place
         return verdict or Verdict.PUBLIC
 

@@ -13,7 +13,7 @@ _HINT_ROOM = 130
 class PdfExcerpt:
     text: str
     pictured: list[int]
-    """The pages with no text whose pictures the text says will follow."""
+    """The pages whose pictures the text says will follow."""
 
 
 def excerpt(pdf: PdfDocument, pages: str, room: int, *, offset: int = 0, pictures: int = 0) -> PdfExcerpt:
@@ -25,12 +25,12 @@ def excerpt(pdf: PdfDocument, pages: str, room: int, *, offset: int = 0, picture
     if offset and offset >= len(read[0].text):
         raise ZenithError(f"offset {offset} is past the end of page {numbers[0]}. Choose with `pages`.")
     for page in read:
-        is_picture = not page.text and (not page.is_blank or len(numbers) == 1)
+        is_picture = page.is_picture or (not page.text and len(numbers) == 1)
         is_shown = is_picture and len(pictured) < pictures
         title = f"[Page {page.number} of {pdf.page_count}{_remark(page, is_picture, is_shown)}]\n"
         text = page.text[0 if parts else offset :]
         # A scanned document goes on in the next call, and not as a list of pages with no text.
-        is_scan = is_picture and not is_shown and len(pictured) == len(parts)
+        is_scan = is_picture and not page.text and not is_shown and len(pictured) == len(parts)
         if parts and (len(title) + len(text) > left or is_scan):
             break
         if len(title) + len(text) > left:
@@ -48,10 +48,11 @@ def excerpt(pdf: PdfDocument, pages: str, room: int, *, offset: int = 0, picture
 
 
 def _remark(page: PdfPage, is_picture: bool, is_shown: bool) -> str:
+    lack = " has more than this text." if page.text else " has no text."
     if is_shown:
-        return " has no text. Its picture follows."
+        return f"{lack} Its picture follows."
     if is_picture:
-        return f' has no text. read_note with pages="{page.number}" gives its picture.'
+        return f'{lack} read_note with pages="{page.number}" gives its picture.'
     return "" if page.text else " is blank."
 
 

@@ -31,7 +31,6 @@ class ParsedPdf:
     hashtags: set[str] = field(default_factory=set)
     jpeg: bytes = b""
     problem: str = ""
-    is_over_limit: bool = False
 
 
 def read_pages(place: str, numbers: list[int] | None = None, enough: int | None = None) -> ParsedPdf:
@@ -59,7 +58,7 @@ class _ParserProcess:
     def ask(self, request: ReadPages | DrawPage) -> ParsedPdf:
         parsed = ParsedPdf()
         if not self._exchange(msgspec.json.encode(request) + b"\n", parsed):
-            parsed.problem, parsed.is_over_limit = self._why_it_ended(), True
+            parsed.problem = self._why_it_ended()
         return parsed
 
     def close(self) -> None:
@@ -86,8 +85,8 @@ class _ParserProcess:
                             parsed.hashtags.update(reply.hashtags)
                         case Drawn(jpeg):
                             parsed.jpeg = jpeg
-                        case Done(problem, is_over_limit):
-                            parsed.problem, parsed.is_over_limit = problem, is_over_limit
+                        case Done(problem):
+                            parsed.problem = problem
                             return True
             with contextlib.suppress(OSError), self._process:
                 pass  # its pipes are closed, and its status awaited
@@ -121,7 +120,7 @@ _idle: dict[_ParserProcess, threading.Timer] = {}
 def _ask(request: ReadPages | DrawPage) -> ParsedPdf:
     if os.path.getsize(request.file) > protocol.MOST_BYTES:
         problem = f"is over {protocol.MOST_BYTES // 10**6} MB, more than is read of a PDF. Split it."
-        return ParsedPdf(problem=problem, is_over_limit=True)
+        return ParsedPdf(problem=problem)
     with _slots:
         process = _take_idle() or _ParserProcess()
         parsed = process.ask(request)

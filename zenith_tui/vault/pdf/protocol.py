@@ -30,14 +30,14 @@ class DrawPage(Struct, tag=True):
 class Opened(Struct, tag=True):
     page_count: int
     hashtags: list[str]
-    """Among its keywords."""
+    """In its title, subject and keywords."""
 
 
 class PdfPage(Struct, tag=True):
     number: int
     text: str
-    is_blank: bool
-    """There is nothing on it, not even a picture."""
+    is_picture: bool
+    """It is not blank, and its text, if any, is not what it shows: as on a scan with a page number."""
     hashtags: list[str]
 
 
@@ -50,7 +50,6 @@ class Done(Struct, tag=True):
 
     problem: str = ""
     """As it reads after the file's name."""
-    is_over_limit: bool = False
 
 
 Reply = Opened | PdfPage | Drawn | Done

@@ -29,9 +29,7 @@ class PdfSummary(msgspec.Struct, frozen=True):
     page_count: int
     hashtags: str
     problem: str
-    """Why it cannot be read, as it follows the file's name. Such a file is not tried again."""
-    is_over_limit: bool
-    """So there may be text, and hashtags, that were not read."""
+    """Why it cannot be read, as it follows the file's name. It is not tried again, and may have any tag."""
 
 
 class _OfOneSize(Record):
@@ -93,7 +91,7 @@ class PdfSummaries:
         if _stamp(os.stat(place)) != _stamp(found) or not (is_settled or _digest(place) == digest):
             raise PdfChanged(0, "it changed while it was read")
         hashtags = " ".join(sorted(parsed.hashtags))
-        summary = PdfSummary(digest, parsed.page_count, hashtags, parsed.problem, parsed.is_over_limit)
+        summary = PdfSummary(digest, parsed.page_count, hashtags, parsed.problem)
         self._store(found, summary, by_stamp=is_settled)
         return summary, parsed
 

@@ -115,7 +115,7 @@ class PrivacyPolicy:
     def by_pdf_text(self, path: str, *, parse: bool = False) -> Verdict | None:
         """`by_content` for a PDF, as it is on disk. Unless it may `parse`, None for one that nobody has read.
 
-        An encrypted or damaged one has no text, and so no tag.
+        Of one that could not be read, the tools give only the name, and the guard masks the rest.
         """
         try:
             found = status(place := os.path.join(self.root, path))

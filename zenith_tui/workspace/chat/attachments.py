@@ -94,7 +94,8 @@ class Attacher:
             ):
                 if wanted and names:
                     found.add(tagged(f"current_note_{noun}s", "\n".join(names)), counted(len(names), noun))
-        for name in _mentioned(message)[:MAX_MENTIONS]:
+        mentioned = _mentioned(message)
+        for name in mentioned[:MAX_MENTIONS]:
             try:
                 reading = await self._notes.read_note_or_pdf(name, settings.read_characters)
             except ZenithError as error:
@@ -107,6 +108,8 @@ class Attacher:
                 found.add(tagged("mentioned_pdf", reading.text, reading.path), name)
             elif reading.path not in found.labels:
                 found.add(self._note("mentioned_note", reading.path, reading.text, actor), reading.path)
+        if unsent := mentioned[MAX_MENTIONS:]:
+            found.labels.append(f"{len(unsent)} more not sent")
         return found
 
     def _note(self, tag: str, path: str, text: str, actor: Actor) -> str:
