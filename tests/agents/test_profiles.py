@@ -1,7 +1,8 @@
 import pytest
 
 from tests.agents.launching import write_profile
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import ZenithError
 
 

@@ -63,7 +63,7 @@ class NotInstalled(ZenithError):
         self.profile = profile
 
 
-class Found(NamedTuple):
+class FoundProgram(NamedTuple):
     program: Path
     """For a command that is a string, the shell."""
     more_path: list[str]
@@ -80,7 +80,7 @@ async def installed(profiles: Iterable[Profile], env: Mapping[str, str]) -> dict
     return dict(zip(names, await asyncio.gather(*names.values()), strict=True))
 
 
-async def find(profile: Profile, env: Mapping[str, str], cwd: Path | None = None) -> Found | None:
+async def find(profile: Profile, env: Mapping[str, str], cwd: Path | None = None) -> FoundProgram | None:
     """`env` is the program's own. Only a command that is a relative path depends on `cwd`."""
     shell = user_shell(env)
     if isinstance(profile.command, list):
@@ -99,19 +99,19 @@ async def find(profile: Profile, env: Mapping[str, str], cwd: Path | None = None
     return found
 
 
-async def _find_program(name: str, env: Mapping[str, str], cwd: Path | None) -> Found | None:
+async def _find_program(name: str, env: Mapping[str, str], cwd: Path | None) -> FoundProgram | None:
     name = expanded(name, env)
     if os.path.dirname(name):
         program = _among(name, [str(cwd or Path.cwd())])
-        return Found(program, []) if program else None
+        return FoundProgram(program, []) if program else None
     if program := _among(name, env.get("PATH", os.defpath).split(os.pathsep)):
-        return Found(program, [])
+        return FoundProgram(program, [])
     places = WINDOWS_PLACES if sys.platform == "win32" else POSIX_PLACES
     if program := _among(name, [expanded(place, env) for place in places]):
-        return Found(program, [str(program.parent)])
+        return FoundProgram(program, [str(program.parent)])
     folders = await _asked_folders(env)
     program = _among(name, folders)
-    return Found(program, folders) if program else None
+    return FoundProgram(program, folders) if program else None
 
 
 def _among(name: str, folders: Iterable[str]) -> Path | None:

@@ -13,8 +13,6 @@ from zenith_tui.config.toml_files import change_toml, checked_values, read_toml
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal
 
-__all__ = ["Profile", "Profiles"]
-
 NAME = re.compile(r"\w[\w. -]{0,63}")
 COSMETIC_KEYS = frozenset({"title", "key", "color", "install_hint", "update_hint"})
 """A profile runs without these. With any other key lost, it might run with the wrong account or rights."""
@@ -59,7 +57,7 @@ class Profiles:
         }
         for name in self._shipped | self._user_files:
             try:
-                self.all[name], problems = self._build(name, self._own_keys(name))
+                self.all[name], problems = self._build(name, read_toml(self.file(name)))
             except ZenithError as error:
                 self.broken[name], problems = str(error), [str(error)]
             self.problems += problems
@@ -83,7 +81,7 @@ class Profiles:
         given = {key: value for key, value in changes.items() if value is not None}
         if problems := checked_values(given, ProfileKeys, "Not saved")[1]:
             raise ZenithError(problems[0])
-        kept = {key: value for key, value in self._own_keys(name).items() if key not in changes}
+        kept = {key: value for key, value in read_toml(self.file(name)).items() if key not in changes}
         key = self._build(name, kept | given)[0].key
         if "key" in given and key and (owner := self._key_owner(key)) not in (None, name):
             raise ZenithError(f"Not saved: the key {key} already opens {owner}.")
@@ -97,9 +95,6 @@ class Profiles:
             raise ZenithError(f"{heirs[0]} extends {name}. Change or remove it first.")
         self.file(name).unlink(missing_ok=True)
         self.reload()
-
-    def _own_keys(self, name: str) -> dict[str, Any]:
-        return read_toml(self.file(name))
 
     def _build(self, name: str, own: dict[str, Any]) -> tuple[Profile, list[str]]:
         values, kind = self._inherit(name, own, ())
@@ -128,7 +123,7 @@ class Profiles:
             raise ZenithError(f"{self.file(name)}: extends: there is no profile named {parent}.")
         if parent in (name, *heirs):
             raise ZenithError(f"{self.file(name)}: extends: {parent} leads back to {name}.")
-        inherited, kind = self._inherit(parent, self._own_keys(parent), (name, *heirs))
+        inherited, kind = self._inherit(parent, read_toml(self.file(parent)), (name, *heirs))
         return merged({k: v for k, v in inherited.items() if k not in UNINHERITED_KEYS}, values), kind
 
     def _key_owner(self, key: str) -> str | None:

@@ -10,7 +10,7 @@ from functools import partial
 
 from textual.widget import Widget
 
-from zenith_tui.agents.profiles import Profile
+from zenith_tui.agents.profile import Profile
 from zenith_tui.config.settings import Settings
 from zenith_tui.ui.chat.actions import ChatActions
 from zenith_tui.ui.clients_panel import ClientActions

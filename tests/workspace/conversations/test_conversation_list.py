@@ -16,7 +16,7 @@ from zenith_tui.agents.conversations.past import PastConversation, PastTurn
 from zenith_tui.client import control
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.privacy import PrivacyPolicy
-from zenith_tui.workspace.chat.attachments import BRIEFING, tagged
+from zenith_tui.workspace.chat.attachments import BRIEFING, UNDONE, tagged
 from zenith_tui.workspace.conversations import as_text, list_indexer, list_tables
 
 
@@ -160,3 +160,9 @@ def test_a_handoff_fits_and_has_the_first_and_last_turns(lengths, size):
     assert [
         words for words in ("ask0.", f"ask{last}.", f"end{last}.", f"Note {last}.md") if words not in prompt
     ] == []
+
+
+def test_what_the_chat_sent_along_is_no_part_of_a_prompt_in_the_clis_copy():
+    sent = [tagged(tag, "Text.", "A") for tag in ("current_note", "mentioned_note", "mentioned_pdf")]
+    (past := PastConversation("a")).prompted("\n\n".join([BRIEFING, *sent, UNDONE, "Why?"]), 0)
+    assert past.turn.prompt == "Why?"

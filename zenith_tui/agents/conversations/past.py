@@ -10,8 +10,8 @@ from msgspec import Struct
 TITLE_LENGTH = 80
 _VAULT_TOOL = re.compile(r"(?:mcp_+)?zenith[_-]+(\w+)")
 _CHAT_CONTEXT = re.compile(
-    r"\s*(?:You are in a chat sidebar [^\n]*"
-    r"|<(current_note\w*|selection|mentioned_note|earlier_in_this_chat)\b.*?\n</\1>)",
+    r"\s*(?:(?:You are in a chat sidebar|The user has undone changes) [^\n]*"
+    r"|<(current_note\w*|selection|mentioned_\w+|earlier_in_this_chat)\b.*?\n</\1>)",
     re.DOTALL,
 )
 """What our chat puts before a message."""

@@ -27,7 +27,8 @@ _WILDCARDS = re.compile(r"((?<!\$)\{(?:pid|conversation)\}|\*)")
 def transcript_of(recipe: ConversationRecipe, env: Mapping[str, str], conversation: str) -> Path | None:
     if not recipe.transcripts or not ID.fullmatch(conversation):
         return None
-    return _newest(glob.glob(file_pattern(recipe.transcripts, env, conversation=conversation)))
+    files = glob.glob(file_pattern(recipe.transcripts, env, conversation=conversation))
+    return Path(max(files, key=os.path.getmtime)) if files else None
 
 
 def conversation_of(recipe: ConversationRecipe, env: Mapping[str, str], pid: int) -> str | None:
@@ -86,20 +87,11 @@ def id_in_path(path: Path, template: str) -> str | None:
 def _id_in(path: Path, marker: MarkerFile) -> str | None:
     if not marker.key:
         return id_in_path(path, marker.file)
-    with path.open("rb") as file:
-        found = texts_at(_decoded(file.readline(LONGEST_MARKER)), marker.key)
-    return next(filter(ID.fullmatch, found), None)
-
-
-def _newest(files: list[str]) -> Path | None:
-    return Path(max(files, key=os.path.getmtime)) if files else None
-
-
-def _decoded(line: bytes) -> object:
-    try:
-        return msgspec.json.decode(line)
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return None  # the CLI is still writing it
+    # The CLI may still be writing it.
+    with path.open("rb") as file, contextlib.suppress(ValueError, RecursionError, msgspec.DecodeError):
+        found = texts_at(msgspec.json.decode(file.readline(LONGEST_MARKER)), marker.key)
+        return next(filter(ID.fullmatch, found), None)
+    return None
 
 
 def texts_at(record: object, key: str) -> list[str]:

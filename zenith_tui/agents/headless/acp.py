@@ -9,7 +9,15 @@ from typing import Any
 
 from zenith_tui.agents.clis import kimi
 from zenith_tui.agents.config_entry import SERVER
-from zenith_tui.agents.headless.exchange import Channel, Dialect, Exchange, Failure, ToolServer, text_of
+from zenith_tui.agents.headless.exchange import (
+    Channel,
+    Dialect,
+    Exchange,
+    Failure,
+    RpcPeer,
+    ToolServer,
+    text_of,
+)
 from zenith_tui.agents.headless.run_events import Called, ConversationOpened, Delayed, Delta, Returned, Said
 
 _FILE_CHANGES = ("edit", "delete", "move")
@@ -17,21 +25,20 @@ _FILE_CHANGES = ("edit", "delete", "move")
 
 async def talk(channel: Channel, exchange: Exchange) -> str:
     listener = _Listener(exchange)
-
-    async def request(method: str, **params: object) -> Any:
-        return await channel.request(method, params, listener.hear)
-
+    peer = RpcPeer(channel, listener.hear)
     # To a client that takes no notices, they are sent as part of the answer.
-    await request("initialize", protocolVersion=1, clientCapabilities={"session": {"notices": {}}})
+    await peer.request("initialize", protocolVersion=1, clientCapabilities={"session": {"notices": {}}})
     place = {"cwd": str(exchange.cwd), "mcpServers": [_server(exchange.server)] if exchange.server else []}
     if session := exchange.conversation:
-        await request("session/resume", sessionId=session, **place)
+        await peer.request("session/resume", sessionId=session, **place)
     else:
-        session = (await request("session/new", **place))["sessionId"]
+        session = (await peer.request("session/new", **place))["sessionId"]
     exchange.report(ConversationOpened(session))
     if exchange.model:
-        await request("session/set_config_option", sessionId=session, configId="model", value=exchange.model)
-    ending = await request(
+        await peer.request(
+            "session/set_config_option", sessionId=session, configId="model", value=exchange.model
+        )
+    ending = await peer.request(
         "session/prompt", sessionId=session, prompt=[{"type": "text", "text": str(exchange.prompt)}]
     )
     answer = listener.end_message()
@@ -105,4 +112,4 @@ class _Listener:
         )
 
 
-DIALECT = Dialect(talk, kimi.LOST_CONVERSATION, takes_servers=True)
+DIALECT = Dialect(talk, kimi.LOST_CONVERSATION, takes_servers=True, takes_model=True)

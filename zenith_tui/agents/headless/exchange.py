@@ -76,26 +76,35 @@ class Channel:
         except ValueError as error:
             raise Failure(f"It sent over {LONGEST_LINE >> 20} MB at once.") from error
 
-    async def request(self, method: str, params: dict[str, Any], handle: Handler) -> Any:
-        self.send({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
+
+class RpcPeer:
+    """JSON-RPC over a channel, one request at a time."""
+
+    def __init__(self, channel: Channel, handle: Handler) -> None:
+        self._channel, self._handle = channel, handle
+
+    def send(self, **message: object) -> None:
+        self._channel.send({"jsonrpc": "2.0", **message})
+
+    async def request(self, method: str, **params: object) -> Any:
+        self.send(id=method, method=method, params=params)
         while True:
-            match await self.serve_one(handle):
+            match await self.serve_one():
                 case {"id": answered, "error": error} if answered == method:
                     raise Failure(text_of(error))
                 case {"id": answered, "result": result} if answered == method:
                     return result
 
-    async def serve_one(self, handle: Handler) -> Any:
-        """Read a JSON-RPC message, and see to it if it is a request or a notification."""
-        if not (line := await self.line()):
+    async def serve_one(self) -> Any:
+        """Read a message, and see to it if it is a request or a notification."""
+        if not (line := await self._channel.line()):
             raise Failure
         match message := parsed(line):
             case {"method": str(method)}:
-                result = await handle(method, message.get("params"))
+                result = await self._handle(method, message.get("params"))
                 if "id" in message:
                     refusal = {"error": {"code": METHOD_NOT_FOUND, "message": "Not supported in this chat."}}
-                    reply = refusal if result is None else {"result": result}
-                    self.send({"jsonrpc": "2.0", "id": message["id"], **reply})
+                    self.send(id=message["id"], **(refusal if result is None else {"result": result}))
         return message
 
 
@@ -106,6 +115,7 @@ class Dialect(msgspec.Struct, frozen=True):
     lost_conversation: str = ""
     """What its error says when it no longer has the one to resume."""
     takes_servers: bool = False
+    takes_model: bool = False
     resumes_by_option: bool = False
     """Others name the conversation in the protocol."""
     runs_slash_commands: bool = False

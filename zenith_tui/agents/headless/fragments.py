@@ -28,11 +28,9 @@ def recipe_of(profile: Profile) -> Headless:
             f"{profile.title} cannot chat, as its profile has no [headless] table. "
             "Choose another agent in the chat's options, or set chat_profile."
         )
-    if ignored := next(
-        (option for option in profile.headless.ignores if _option(profile, option) is not None), None
-    ):
+    if ignored := [option for option in profile.headless.ignores if _option(profile, option) is not None]:
         raise ZenithError(
-            f"{profile.title} would ignore {ignored} in the chat, and might send notes to another model. "
+            f"{profile.title} would ignore {ignored[0]} in the chat, and might send notes to another model. "
             "Make that choice in its own configuration file, or choose another agent in the chat's options."
         )
     return profile.headless
@@ -44,7 +42,7 @@ def dialect_of(profile: Profile) -> Dialect:
 
 def takes_model(profile: Profile) -> bool:
     recipe = profile.headless
-    return recipe is not None and (recipe.model is not None or recipe.protocol in ("acp", "codex"))
+    return recipe is not None and (recipe.model is not None or DIALECTS[recipe.protocol].takes_model)
 
 
 def chosen_model(profile: Profile) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from zenith_tui.agents.profiles import Profile
+from zenith_tui.agents.profile import Profile
 from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action

@@ -27,6 +27,7 @@ BRIEFING = (
     "tools of the `zenith` MCP server, never by other means, so that the user can review and undo each "
     "change. Paths are relative to the vault. Answer in Markdown, and name notes as [[wikilinks]]."
 )
+UNDONE = "The user has undone changes that you made earlier. Read a note again before you rely on it."
 
 
 @dataclass

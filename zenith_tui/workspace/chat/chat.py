@@ -8,7 +8,8 @@ from pathlib import Path
 
 from zenith_tui import paths
 from zenith_tui.agents.headless.run_events import Event, Report
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal

@@ -22,7 +22,7 @@ from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.approval import Decision
 from zenith_tui.vault.history.history import History
 from zenith_tui.vault.privacy import PrivacyPolicy
-from zenith_tui.workspace.chat.attachments import BRIEFING, Attacher
+from zenith_tui.workspace.chat.attachments import BRIEFING, UNDONE, Attacher
 from zenith_tui.workspace.chat.transcript import Transcript, Turn
 from zenith_tui.workspace.chat.turn_edits import TurnEdits
 from zenith_tui.workspace.clients.client_list import Clients
@@ -32,7 +32,6 @@ from zenith_tui.workspace.reviews import Reviews
 
 # These put their changes to review themselves.
 _VAULT_TOOLS = "mcp__zenith__"
-_UNDONE = "The user has undone changes that you made earlier. Read a note again before you rely on it."
 
 
 class Replies:
@@ -105,7 +104,7 @@ class Replies:
             turn.notice(f"{profile.title} is not told of the earlier turns that may hold private text.")
         recap = await self.attacher.recap([each for each in unknown if each not in withheld])
         sections = ["" if mode.conversation else BRIEFING, recap, *attached]
-        sections.append(_UNDONE if transcript.untold_undo else "")
+        sections.append(UNDONE if transcript.untold_undo else "")
         sessions: list[str] = []
         self.actor.name = f"Chat ({profile.title})"
         edits = TurnEdits(self._history, turn, self.actor.name, self.edited.emit)

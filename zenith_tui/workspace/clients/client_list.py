@@ -6,7 +6,7 @@ import secrets
 import time
 from typing import Any
 
-from zenith_tui.agents.profiles import Profile
+from zenith_tui.agents.profile import Profile
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal

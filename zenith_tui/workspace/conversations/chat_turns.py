@@ -6,7 +6,8 @@ from functools import partial
 
 from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.agents.guard.private_paths import PrivatePaths
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.chat.transcript import Turn

@@ -7,7 +7,8 @@ from pathlib import Path
 from zenith_tui.agents.executables import installed
 from zenith_tui.agents.guard.diagnosis import diagnose
 from zenith_tui.agents.launch import LaunchContext
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk

@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Callable
 
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.workspace.panes import scripting
 from zenith_tui.workspace.panes.pane import Pane

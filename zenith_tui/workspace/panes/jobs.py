@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.process import activity
 from zenith_tui.process.child import InputMode, Tty
 from zenith_tui.signals import in_background

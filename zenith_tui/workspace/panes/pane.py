@@ -10,7 +10,7 @@ from pathlib import Path
 from zenith_tui.agents.conversations.tracker import Conversation
 from zenith_tui.agents.guard.protected import Protected
 from zenith_tui.agents.launch import Launch
-from zenith_tui.agents.profiles import Profile
+from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.program import Program
 from zenith_tui.agents.status_signs import StatusSigns
 from zenith_tui.config.settings import Settings

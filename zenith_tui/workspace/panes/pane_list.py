@@ -5,7 +5,8 @@ import hmac
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from zenith_tui.agents.profiles import Profile, Profiles
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal, Throttle, in_background

@@ -6,7 +6,7 @@ from typing import Any
 
 from zenith_tui import __version__
 from zenith_tui.agents.clis.codex import config_file
-from zenith_tui.agents.headless.exchange import Channel, Dialect, Exchange, Failure, parsed, text_of
+from zenith_tui.agents.headless.exchange import Channel, Dialect, Exchange, Failure, RpcPeer, parsed, text_of
 from zenith_tui.agents.headless.run_events import Called, ConversationOpened, Delayed, Delta, Returned, Said
 from zenith_tui.agents.recipes import Fragment
 from zenith_tui.config.toml_files import read_toml
@@ -14,25 +14,22 @@ from zenith_tui.config.toml_files import read_toml
 
 async def talk(channel: Channel, exchange: Exchange) -> str:
     listener = _Listener(exchange)
-
-    async def request(method: str, **params: object) -> Any:
-        return await channel.request(method, params, listener.hear)
-
-    await request("initialize", clientInfo={"name": "zenith-tui", "version": __version__})
-    channel.send({"jsonrpc": "2.0", "method": "initialized"})
+    peer = RpcPeer(channel, listener.hear)
+    await peer.request("initialize", clientInfo={"name": "zenith-tui", "version": __version__})
+    peer.send(method="initialized")
     if exchange.conversation:
-        opened = await request(
+        opened = await peer.request(
             "thread/resume", threadId=exchange.conversation, excludeTurns=True, model=exchange.model
         )
     else:
-        opened = await request("thread/start", ephemeral=exchange.permit is None, model=exchange.model)
+        opened = await peer.request("thread/start", ephemeral=exchange.permit is None, model=exchange.model)
     listener.thread = opened["thread"]["id"]
     exchange.report(ConversationOpened(listener.thread))
-    await request(
+    await peer.request(
         "turn/start", threadId=listener.thread, input=[{"type": "text", "text": str(exchange.prompt)}]
     )
     while not listener.ended:
-        await channel.serve_one(listener.hear)
+        await peer.serve_one()
     return listener.answer
 
 
@@ -105,4 +102,6 @@ def _without_servers(env: Mapping[str, str]) -> Fragment:
     return Fragment(args=["-c", f"mcp_servers={{{entries}}}"] if names else [])
 
 
-DIALECT = Dialect(talk, lost_conversation="no rollout found", without_servers=_without_servers)
+DIALECT = Dialect(
+    talk, lost_conversation="no rollout found", takes_model=True, without_servers=_without_servers
+)
