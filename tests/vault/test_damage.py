@@ -100,7 +100,9 @@ async def test_a_move_tells_what_it_could_not_repair(
 ) -> None:
     marks = [{"type": "group", "items": [{"path": path} for path in ("A/a.md", "A", "B", "Secret.md")]}]
     put(root, {"A/a.md": "", "B/b.md": "", "B/c.md": "", "Secret.md": "#HIDE", "Diary/d.md": ""})
-    put(root, {".obsidian/bookmarks.json": json.dumps({"items": marks})})
+    put(shared := tmp_path_factory.mktemp("shared"), {"bookmarks.json": json.dumps({"items": marks})})
+    (root / ".obsidian").mkdir(exist_ok=True)
+    (root / ".obsidian/bookmarks.json").symlink_to(shared / "bookmarks.json")
     for name in ("Shared", "Diary/Hidden"):
         (root / name).symlink_to(tmp_path_factory.mktemp("elsewhere"))
     (root / "Inside").symlink_to(root / "B")
@@ -112,3 +114,25 @@ async def test_a_move_tells_what_it_could_not_repair(
             "Obsidian's bookmark of A, A/a.md leads nowhere now.",
             "Links in symlinked folders (Shared) were not repaired, as those are outside the vault.",
         ]
+
+
+async def test_bookmarks_follow_moves_and_their_undos_and_stay_out_of_history(root: Path) -> None:
+    def bookmarks(*paths: str) -> str:
+        marks = [{"type": "file", "path": path, "subpath": "#A"} for path in (*paths, "A/Secret.md")]
+        items = [{"type": "group", "title": "n.md", "items": marks}]
+        return json.dumps({"items": items}, indent=2, ensure_ascii=False).replace("\n", "\r\n")
+
+    file, first = ".obsidian/bookmarks.json", bookmarks("n.md", "A", "A/é.md", "P/d.md", "P")
+    put(root, {file: first, "n.md": "", "A/é.md": "", "A/Secret.md": "#HIDE", "P/d.md": "private"})
+    async with agent_in(root, private_folders=["P"]) as agent:
+        assert "bookmark" not in await agent("move_note", path="A", new_path="B", dry_run=True)
+        moves = [{"tool": "move_note", "path": old, "new_path": new} for old, new in ("nt", "tñ", "AB")]
+        assert "bookmark" not in await agent("vault_batch", changes=moves)
+        assert agent.text(file) == bookmarks("ñ.md", "B", "B/é.md", "P/d.md", "P")
+        (entry,) = await agent.vault.history.entries()
+        assert file not in entry.paths
+        await agent.vault.history.undo([entry.id])
+        assert agent.text(file) == first
+        await agent.vault.as_user().move("P", "Q")
+        assert agent.text(file) == bookmarks("n.md", "A", "A/é.md", "Q/d.md", "Q")
+        assert "bookmark of n.md leads nowhere" in await agent("delete_note", path="n")

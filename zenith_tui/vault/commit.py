@@ -27,7 +27,7 @@ import msgspec
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import TEMPORARY_SUFFIX, Record
-from zenith_tui.vault import disk, in_place
+from zenith_tui.vault import bookmarks, disk, in_place
 from zenith_tui.vault.changeset import Change, Changeset
 from zenith_tui.vault.in_place import Overtaken
 from zenith_tui.vault.overwrite import OverwriteProcess
@@ -113,7 +113,7 @@ class Committer:
 
     def _journal_of(self, changeset: Changeset) -> _Journal:
         """It also tells the changeset's job which folders come and go."""
-        changes, job = changeset.changes, changeset.job
+        changes, job = changeset.changes + bookmarks.following_moves(changeset), changeset.job
         wanted = {folder for folder, is_wanted in changeset.folders.items() if is_wanted}
         arrivals = (change.new for change in changes if change.new and change.new != change.old)
         needed = wanted.union(*map(disk.folders_above, arrivals))

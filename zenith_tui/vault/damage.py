@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.vault import disk, obsidian
+from zenith_tui.vault import bookmarks, disk, obsidian
 from zenith_tui.vault.changeset import Change, net_changes
 from zenith_tui.vault.diffs import common_ends
 from zenith_tui.vault.index.index import Index
@@ -76,9 +76,10 @@ def _examine(config: Config, changes: Sequence[Change]) -> tuple[list[str], list
 
 
 def _stale_bookmarks(view: View, changes: list[Change]) -> Iterator[str]:
-    """Obsidian's own files are never written: while it runs, it would put back what it has in memory."""
     present = {change.new for change in changes}
     gone = {change.old: change for change in changes if change.old and change.old not in present}
+    if gone and bookmarks.writable_file(view.root):  # then they follow a move
+        gone = {old: change for old, change in gone.items() if not change.new}
     stale = []
     for path in sorted(obsidian.bookmarked_paths(view.root)) if gone else ():
         inside = [change for old, change in gone.items() if f"{old}/".startswith(f"{path}/")]

@@ -1,4 +1,4 @@
-"""What Obsidian's own files say about a vault. They may be missing or broken, and are only ever read."""
+"""What Obsidian's own files say about a vault. They may be missing or broken."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from zenith_tui.vault.moment import format_moment
 
 CONFIG_FOLDER = ".obsidian"
 APP_SETTINGS = "app.json"
+BOOKMARKS = "bookmarks.json"
 
 _DEFAULT_DAY = "YYYY-MM-DD"
 _DEFAULT_TIME = "HH:mm"
@@ -41,7 +42,7 @@ def property_type(root: Path, name: str) -> str:
 
 def bookmarked_paths(root: Path) -> set[str]:
     """Files and folders."""
-    found, waiting = set(), [_read(root, "bookmarks.json")]
+    found, waiting = set(), [_read(root, BOOKMARKS)]
     while waiting:
         match waiting.pop():
             case {"path": str(path)}:

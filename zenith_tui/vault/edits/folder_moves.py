@@ -1,7 +1,7 @@
 """Moving a folder's files one by one, so that some can stay behind."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changeset import Changeset
@@ -17,6 +17,16 @@ def folder_tree(changeset: Changeset, folder: str, includes: Test) -> Iterator[s
         if includes(folder := waiting.pop()):
             yield folder
             waiting += changeset.subfolders(folder)
+
+
+def folder_after(changeset: Changeset, folder: str, moves: Mapping[str, str]) -> str:
+    """Where these moves leave a folder, if all of it has gone to one place."""
+    # By what was asked, not by what stays behind: that is private, and must not show.
+    if changeset.folders.get(name := folder.strip("/")) is not False:
+        return folder
+    moved = {old: new for old, new in moves.items() if old.startswith(f"{name}/")}
+    places = {new.removesuffix(old[len(name) :]) for old, new in moved.items()}
+    return places.pop() if len(places) == 1 and places.isdisjoint(moved.values()) else folder
 
 
 def move_files(changeset: Changeset, old: str, new: str, takes: Test, moves_whole: Test) -> dict[str, str]:

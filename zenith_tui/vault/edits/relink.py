@@ -9,6 +9,7 @@ from urllib.parse import quote
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changeset import Changeset
 from zenith_tui.vault.disk import fold
+from zenith_tui.vault.edits.folder_moves import folder_after
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of, spliced, with_value
 from zenith_tui.vault.kinds import FileKind, is_canvas, is_markdown, kind_of
 from zenith_tui.vault.links import Resolver, link_key
@@ -101,22 +102,12 @@ class Relinker:
     def _in_base(self, path: str, origin: str, links: Iterable[BaseLink]) -> Iterator[Splice]:
         for link in links:
             target = (
-                self._new_folder(link.target)
+                folder_after(self._changeset, link.target, self._moves)
                 if link.is_folder
                 else self._new_target(link.target, path, origin)
             )
             if target != link.target:
                 yield link.start, link.end, link.written(target)
-
-    def _new_folder(self, folder: str) -> str:
-        """Where a folder is now, if all of it has gone to one place."""
-        prefix = f"{folder.strip('/')}/"
-        moved = {old: new for old, new in self._moves.items() if old.startswith(prefix)}
-        places = {new.removesuffix(old[len(prefix) - 1 :]) for old, new in moved.items()}
-        # What stays behind is private, and must not show in what becomes of a base.
-        has_gone = self._changeset.folders.get(prefix[:-1]) is False
-        is_whole = len(places) == 1 and places.isdisjoint(moved.values()) and has_gone
-        return places.pop() if is_whole else folder
 
     def _in_file_cards(self, text: str) -> Iterator[Splice]:
         for field in canvas_fields(text):
