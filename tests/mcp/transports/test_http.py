@@ -1,8 +1,10 @@
 import asyncio
 import io
 import logging
+import sys
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 
 from tests.support import scripted_agent
@@ -185,3 +187,32 @@ async def test_a_hook_names_the_pane_whose_own_editor_changed_a_note(root):
             (pane.name, ["Garden.md"])
         ]
         assert await status(served, "/hook", headers=headers, json={"tool_input": 3}) == 400
+
+
+STATELESS_CALL = """
+import json, sys, http.client
+address, headers, body = json.loads(sys.argv[1])
+connection = http.client.HTTPConnection(address)
+connection.request("POST", "/mcp", json.dumps(body), headers)
+print(connection.getresponse().read().decode())
+"""
+
+
+async def test_two_copies_of_a_client_are_told_apart_where_only_root_sees_all_connections(root, monkeypatch):
+    def as_on_macos(kind):
+        raise psutil.AccessDenied
+
+    async def call_from_a_new_process(tool, **arguments):
+        meta = {META + "protocolVersion": "2026-07-28", META + "clientCapabilities": {}}
+        body = request("tools/call", _meta=meta, name=tool, arguments=arguments)
+        stated = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": tool}
+        given = jsonrpc.encode([urlsplit(served.url).netloc, served.authorization | stated, body]).decode()
+        command = [sys.executable, "-I", "-S", "-c", STATELESS_CALL, given]
+        child = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+        return (await child.communicate())[0].decode()
+
+    (root / "n.md").write_text("the first text")
+    monkeypatch.setattr(psutil, "net_connections", as_on_macos)
+    async with serving(root) as served:
+        assert "the first text" in await call_from_a_new_process("read_note", path="n")
+        assert "you have not read it" in await call_from_a_new_process("vault_write", path="n", content="x")
