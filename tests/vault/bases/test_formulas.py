@@ -61,6 +61,10 @@ VALUES = r"""
 [[1, 2, 6, "x"].mean(), [1, 2, 6].median(), [1, 3].stddev()]    => [3, 2, 1]
 [date("2024-01-31") + "1M", note["Read On"] - "1 year"]         => ["2024-02-29", "2023-02-28"]
 date("2024-12-01") + "1M" + "4h" + "3m"                         => "2025-01-01T04:03:00"
+[now() == today(), today() != now(), [now()].contains(today())] => [true, false, true]
+[date("2024-05-01T09:00") == "2024-05-01", now() == now() - "1h"] => [true, false]
+[date("2024-05-01T23:59") == date("2024-05-02"), today() == "x"] => [false, false]
+[date("20240501"), date(202405010930)]                          => ["2024-05-01", "2024-05-01T09:30:00"]
 date("2024-05-01") + duration("1w") * 2                         => "2024-05-15"
 (date("2020-10-08") - this.born).years                          => 100
 (date("2020-10-07") - this.born).years.floor()                  => 99

@@ -45,6 +45,10 @@ class Date:
     def midnight(self) -> "Date":
         return Date(datetime(self.when.year, self.when.month, self.when.day), has_time=False)
 
+    def is_same(self, other: "Date") -> bool:
+        """A day is equal to every time in it, as in Obsidian since 1.9.5."""
+        return self == other if self.has_time and other.has_time else self.midnight() == other.midnight()
+
     def plus(self, duration: "Duration") -> "Date":
         """Months and days move the calendar, and the rest moves the clock, across a change of summer time."""
         months, days = int(duration.months), int(duration.days)

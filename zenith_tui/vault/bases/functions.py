@@ -2,6 +2,7 @@
 
 import html
 import random
+import re
 import time
 from collections.abc import Callable
 
@@ -21,6 +22,9 @@ from zenith_tui.vault.bases.values import (
     to_text,
     type_name,
 )
+
+_TIMESTAMP = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d))?")
+"""As the unique note creator names notes. Obsidian's `date` takes it since 1.9.3."""
 
 
 def as_link(row: File, target: Value) -> Link:
@@ -51,7 +55,10 @@ def _link(row: File, target: Value, display: Value = None) -> Link | None:
 def _date(_: File, value: Value) -> Date | None:
     if is_empty(value) or isinstance(value, Date):
         return value or None
-    if (date := parse_date(need_text(value).strip())) is None:
+    text = need_text(value).strip()
+    if digits := _TIMESTAMP.fullmatch(text):
+        text = ("{}-{}-{}T{}:{}" if digits[4] else "{}-{}-{}").format(*digits.groups())
+    if (date := parse_date(text)) is None:
         raise _unreadable(value, "date")
     return date
 

@@ -43,6 +43,7 @@ def _slice(whole: Value, start: Value, end: Value = None) -> Value:
 
 
 def _has_text(text: str, part: Value) -> bool:
+    """In any letter case, as in Obsidian since 1.9.1."""
     return part is not None and fold(need_text(part)) in fold(text)
 
 

@@ -165,6 +165,8 @@ def equals(left: Value, right: Value) -> bool:
         return bool(left.path == right.path and (left.path or left.destination == right.destination))
     if kind is list and other is list:
         return len(left) == len(right) and all(map(equals, left, right))
+    if kind is Date and other is Date:
+        return bool(left.is_same(right))
     if kind is other:
         return identity(left) == identity(right)
     return _stands_for(left, right) or _stands_for(right, left)
@@ -182,7 +184,9 @@ def _stands_for(value: Value, other: Value) -> bool:
             return (split_link(written[1]).target if written else other) == value.destination
         case File(), str():
             return value.path == other
-        case (Date() | Duration() | float(), str()) | (Duration() | bool(), float()):
+        case Date(), str():
+            return equals(value, parse_date(other))
+        case (Duration() | float(), str()) | (Duration() | bool(), float()):
             pair = comparable(value, other)
             return pair is not None and bool(pair[0] == pair[1])
     return False
