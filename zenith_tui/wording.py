@@ -9,3 +9,10 @@ def counted(number: int, noun: str) -> str:
 
 def cut_to(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest]}…"
+
+
+def rounded(number: int) -> str:
+    """In four or five characters: `950`, `12k`, `1.4M`."""
+    if number >= 999_500:
+        return f"{number / 1e6:.{int(number < 1e8)}f}M"
+    return f"{round(number / 1000)}k" if number >= 1000 else str(number)

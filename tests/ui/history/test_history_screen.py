@@ -7,6 +7,7 @@ from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.edits.revisions import replace_string
 from zenith_tui.vault.history import repairs
+from zenith_tui.vault.refactors import merge
 
 
 async def test_browsing_filtering_and_undoing(root):
@@ -44,3 +45,15 @@ async def test_links_are_repaired_after_a_plain_mv(root, monkeypatch):
         await user.click("repair 1 link")
         await user.see("Rewrote 1 link")
     assert (root / "a.md").read_text() == "[[New]]"
+
+
+async def test_o_opens_what_a_merge_left_or_else_the_chosen_file(root):
+    put(root, {"Old.md": "Radish.\n", "Plan.md": "Peas.\n"})
+    put(root, {f"A long series of meetings, number {n}.md": "[[Old]]\n" for n in range(1, 4)})
+    async with running_app(root, (80, 24)) as (app, user):
+        await app.workspace.vault.as_user().change(lambda view, changes: merge(view, changes, "Old", "Plan"))
+        for keys, opened in (("o", "Plan.md"), ("JJo", "A long series of meetings, number 2.md")):
+            await user.command("u")
+            await user.see("…number 3")
+            await user.write(keys)
+            await user.until(lambda opened=opened: app.workspace.open_note.current == opened)

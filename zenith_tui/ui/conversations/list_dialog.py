@@ -1,8 +1,8 @@
 """Every past conversation, searched as the user types, beside a preview."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
+from datetime import date, datetime
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -15,7 +15,7 @@ from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.notes.search_dialog import Preview
 from zenith_tui.ui.tasks import follow
 from zenith_tui.ui.widgets.finder import Finder
-from zenith_tui.wording import counted
+from zenith_tui.wording import counted, rounded
 from zenith_tui.workspace.conversations.as_text import query_words
 from zenith_tui.workspace.conversations.conversation_list import ConversationList
 from zenith_tui.workspace.conversations.list_tables import ListedConversation
@@ -90,7 +90,8 @@ class ConversationsDialog(Finder[ListedConversation]):
         if progress := self._conversations.progress:
             return f"Indexing: {progress[0]:,} of {progress[1]:,}. There may be more."
         if self._problem or self.listing.entries:
-            return self._problem or counted(len(self.listing.entries), "conversation")
+            count = counted(len(self.listing.entries), "conversation")
+            return self._problem or f"{count} · Shift+↑↓ scrolls the preview"
         if not self._is_fresh:
             return "Looking…"
         return super().hint() if self.box.value else "No conversations yet, in this vault or its projects."
@@ -98,7 +99,7 @@ class ConversationsDialog(Finder[ListedConversation]):
     def draw(self, entry: ListedConversation) -> Sequence[Sequence[Span]]:
         agent = self._agent_title(entry.profile)
         facts = [f"Chat ({agent})" if entry.is_chat else agent, Path(entry.cwd).name, _when(entry.time)]
-        facts += [f"{_rounded(entry.tokens)} tokens"] if entry.tokens else []
+        facts += [f"{rounded(entry.tokens)} tokens"] if entry.tokens else []
         return [[Span(entry.title or "Untitled", styles.BOLD)], [Span(f"  {' · '.join(facts)}", styles.DIM)]]
 
     async def choose(self, entry: ListedConversation) -> None:
@@ -133,11 +134,7 @@ class ConversationsDialog(Finder[ListedConversation]):
 
 
 def _when(moment: float) -> str:
-    then, now = time.localtime(moment), time.localtime()
-    return time.strftime("today %H:%M" if then[:3] == now[:3] else "%Y-%m-%d %H:%M", then)
-
-
-def _rounded(count: int) -> str:
-    return (
-        f"{count / 1e6:.1f}M" if count >= 999_500 else f"{count / 1000:.0f}k" if count >= 1000 else str(count)
-    )
+    then, today = datetime.fromtimestamp(moment), date.today()
+    if day := {0: "today", 1: "yesterday"}.get((today - then.date()).days):
+        return f"{day} {then:%H:%M}"
+    return f"{then:%b %d}" if then.year == today.year else f"{then:%Y-%m-%d}"

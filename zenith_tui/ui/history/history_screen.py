@@ -31,7 +31,7 @@ _RELOAD_PAUSE = 0.1
 
 class HistoryScreen(DiffDialog):
     AUTO_FOCUS = "VirtualList"
-    DEFAULT_CSS = "HistoryScreen Box > VirtualList { height: 35%; }"
+    DEFAULT_CSS = "HistoryScreen Box > VirtualList { height: auto; min-height: 1; max-height: 35%; }"
     BINDINGS: ClassVar = [
         Binding("u", "undo"),
         Binding("t", "turn"),
@@ -51,7 +51,8 @@ class HistoryScreen(DiffDialog):
         self._is_stale = False
         self._loading: asyncio.Task[None] | None = None
         self._box = Box("History")
-        self._listing = VirtualList(_row)
+        self._listing = VirtualList(self._row)
+        self._time_width = self._author_width = 0
         self._files = FileDiffs()
 
     def compose(self) -> ComposeResult:
@@ -63,7 +64,7 @@ class HistoryScreen(DiffDialog):
                 yield KeyButton("t", "undo turn", "turn")
                 yield KeyButton("l", "repair links", "repair")
                 yield KeyButton("o", "open", "open")
-                yield KeyButton("[ ]", "file", "file")
+                yield KeyButton("J/K", "file", "file")
                 yield KeyButton("p", "by pane", "pane")
                 yield KeyButton("n", "by note", "note")
                 yield KeyButton("Esc", "close", "cancel")
@@ -82,7 +83,7 @@ class HistoryScreen(DiffDialog):
             "undo": entry and not entry.undone,
             "turn": entry and entry.author not in (OUTSIDE, USER),
             "repair": entry and entry.kind == "move" and entry.author == OUTSIDE,
-            "open": entry and entry.kind != "delete",
+            "open": entry and (entry.kind != "delete" or entry.title),
         }
         self.offer(shown)
         if entry != self._shown or not entry:
@@ -105,14 +106,20 @@ class HistoryScreen(DiffDialog):
             attempt(self.app, lambda: repair(entry))
 
     def action_open(self) -> None:
-        async def open_note(path: str) -> None:
-            if await self._vault.as_user().read(path) is None:
-                raise ZenithError(f"{path} is no longer there.")
-            self.finish(None)
-            await self._open_note.open(path)
+        async def open_note(entry: HistoryEntry) -> None:
+            """The chosen file, or if that has gone the one that a title ends in, as a merge's does."""
+            in_title = [path for path in entry.paths if entry.title.endswith(f" {path}")]
+            if not (chosen := self._files.chosen) or chosen not in entry.paths:
+                chosen = entry.paths[entry.kind == "move"]
+            for path in (chosen, *in_title):
+                if await self._vault.as_user().read(path) is not None:
+                    self.finish(None)
+                    await self._open_note.open(path)
+                    return
+            raise ZenithError(f"{chosen} is no longer there.")
 
         if entry := self._listing.highlighted:
-            attempt(self.app, lambda: open_note(entry.paths[entry.kind == "move"]))
+            attempt(self.app, lambda: open_note(entry))
 
     def action_pane(self) -> None:
         async def ask() -> None:
@@ -146,6 +153,8 @@ class HistoryScreen(DiffDialog):
             entries = await self._history.entries(pane=self._pane, note=self._note, limit=MOST_LISTED)
             # The same change stays chosen as new ones arrive, or `u` would undo one never looked at.
             chosen = self._listing.highlighted
+            self._time_width = len(_when(entries[-1])) if entries else 0
+            self._author_width = min(max((len(entry.author) for entry in entries), default=0), _AUTHOR_WIDTH)
             self._listing.show(
                 entries, next((n for n, e in enumerate(entries) if chosen and e.id == chosen.id), 0)
             )
@@ -164,15 +173,17 @@ class HistoryScreen(DiffDialog):
         self._files.show(found or [Difference(nothing, None, None)], named=True)
         self.offer({"file": self._files.is_listing})
 
-
-def _row(entry: HistoryEntry) -> list[list[Span]]:
-    is_today = time.localtime(entry.time)[:3] == time.localtime()[:3]
-    when = time.strftime("%H:%M:%S" if is_today else "%b %d %H:%M", time.localtime(entry.time))
-    return [
-        [
-            Span(f"{entry.id:>4}  {when:<8}  ", styles.DIM),
-            Span(f"{entry.author[:_AUTHOR_WIDTH]:<{_AUTHOR_WIDTH}}  ", styles.BOLD),
-            Span("[undone] " if entry.undone else "", styles.DIM),
-            Span(entry.summary, styles.DIM if entry.undone else styles.PLAIN),
+    def _row(self, entry: HistoryEntry) -> list[list[Span]]:
+        return [
+            [
+                Span(f"{entry.id:>4}  {_when(entry):>{self._time_width}}  ", styles.DIM),
+                Span(f"{entry.author[:_AUTHOR_WIDTH]:<{self._author_width}}  ", styles.BOLD),
+                Span("[undone] " if entry.undone else "", styles.DIM),
+                Span(entry.summary, styles.DIM if entry.undone else styles.PLAIN),
+            ]
         ]
-    ]
+
+
+def _when(entry: HistoryEntry) -> str:
+    then = time.localtime(entry.time)
+    return time.strftime("%H:%M:%S" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)

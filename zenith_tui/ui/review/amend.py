@@ -20,7 +20,7 @@ _LINE_BREAKS = str.maketrans("\u2028\u2029", "\ufffd\ufffd")
 class Amend(Dialog[str]):
     BINDINGS: ClassVar = [Binding("ctrl+s", "approve", priority=True)]
     DEFAULT_CSS = """
-    Amend Box { width: 140; height: 100%; margin-bottom: 1; }
+    Amend Box { width: 160; height: 100%; margin-bottom: 1; }
     Amend TextArea, Amend TextArea:focus { height: 1fr; padding: 0; border: none; }
     Amend HorizontalGroup { border-top: solid ansi_bright_black; }
     """

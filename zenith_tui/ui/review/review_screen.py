@@ -59,7 +59,7 @@ class ReviewScreen(DiffDialog):
                 yield KeyButton("r", "reject", "reject")
                 yield KeyButton("e", "edit first", "edit")
                 yield KeyButton("A", "allow from now on", "allow")
-                yield KeyButton("[ ]", "file", "file")
+                yield KeyButton("J/K", "file", "file")
                 yield KeyButton("Tab", "next", "following")
                 yield KeyButton("t", "turn review on or off", "switch")
                 yield KeyButton("R", "restart them", "restart")

@@ -10,6 +10,7 @@ from zenith_tui.errors import printable
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.widgets.state_labels import LOOKS
+from zenith_tui.wording import rounded
 from zenith_tui.workspace.panes.pane import Pane
 
 ID, NAME, STATE, TIME, TOKENS = 3, 15, 10, 4, 7
@@ -33,7 +34,7 @@ def rows_of(pane: Pane, branch: str, others: Iterable[Pane]) -> Iterator[list[Sp
             Style.parse(look.replace("ansi_", "")),
         ),
         Span(duration(time.monotonic() - pane.state_since).rjust(TIME)),
-        Span(_rounded(pane.tokens).rjust(TOKENS), styles.DIM),
+        Span((rounded(pane.tokens) if pane.tokens else "").rjust(TOKENS), styles.DIM),
     ]
     if task := _task(pane):
         yield [INDENT, *task]
@@ -76,14 +77,6 @@ def _task(pane: Pane) -> list[Span]:
 def _cell(text: str, width: int) -> str:
     text = printable(text)
     return set_cell_size(text, width) if cell_len(text) < width else set_cell_size(text, width - 2) + "… "
-
-
-def _rounded(tokens: int | None) -> str:
-    if not tokens:
-        return ""
-    if tokens >= 999_500:
-        return f"{tokens / 1e6:.{int(tokens < 1e8)}f}M"
-    return f"{round(tokens / 1000)}k" if tokens >= 1000 else str(tokens)
 
 
 def _is_on(pane: Pane, path: str) -> bool:

@@ -12,7 +12,7 @@ from zenith_tui.ui.widgets.file_diffs import FileDiffs
 
 class DiffDialog(Dialog[None]):
     DEFAULT_CSS = """
-    DiffDialog Box { width: 140; height: 100%; margin-bottom: 1; }
+    DiffDialog Box { width: 160; height: 100%; margin-bottom: 1; }
     DiffDialog .commands { height: auto; layout: horizontal; }
     DiffDialog .rule { border-top: solid ansi_bright_black; }
     """

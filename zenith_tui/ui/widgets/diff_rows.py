@@ -31,10 +31,11 @@ def diff_rows(differences: Sequence[Difference], width: int, *, named: bool) -> 
         lines = list(_lines(each.before or "", each.after or ""))
         if named:
             lines.insert(0, DiffRow("name", None, each.name))
+            rows += [DiffRow("gap", None, "")] if rows and lines[1:] else []
         elif not lines:
             lines = [DiffRow("gap", None, "No words differ.")]
         for line in lines:
-            rows += _wrapped(line, max(width - GUTTER, 10))
+            rows += _wrapped(line, max(width if line.kind == "name" else width - GUTTER, 10))
     return rows
 
 

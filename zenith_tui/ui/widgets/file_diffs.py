@@ -1,7 +1,8 @@
-"""The diffs of one change. Many files are listed beside the diff of the chosen one."""
+"""The diffs of one change. Many files are listed beside the diffs from the chosen one on."""
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len, set_cell_size
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -11,15 +12,19 @@ from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.widgets.diff_view import DiffView
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault.approval import Difference
+from zenith_tui.wording import counted
 
 MOST_UNLISTED = 3
+SHOWN_TOGETHER = 10
+"""The chosen file and those after it, so that a job's many small changes can be read at a glance."""
+SHORTEST_NAME, SHORTEST_FOLDER = 9, 6
 
 
 class FileDiffs(Horizontal):
     DEFAULT_CSS = """
     FileDiffs { height: 1fr; }
     FileDiffs > VirtualList {
-        width: 30%; height: 100%; display: none;
+        width: 30%; height: 100%; display: none; margin-right: 1;
         border: round ansi_bright_black; border-title-color: ansi_default;
     }
     """
@@ -27,11 +32,16 @@ class FileDiffs(Horizontal):
     def __init__(self) -> None:
         super().__init__()
         self.diff = DiffView()
-        self._files = VirtualList(_row, can_focus=False)
+        self._files = VirtualList(self._row, can_focus=False)
 
     @property
     def is_listing(self) -> bool:
         return bool(self._files.entries)
+
+    @property
+    def chosen(self) -> str | None:
+        """The listed file's path, after any move."""
+        return _path(self._files.highlighted) if self._files.highlighted else None
 
     def compose(self) -> ComposeResult:
         yield self._files
@@ -40,7 +50,7 @@ class FileDiffs(Horizontal):
     def show(self, differences: Sequence[Difference], *, named: bool) -> None:
         self._files.display = is_many = len(differences) > MOST_UNLISTED
         self._files.show(differences if is_many else [])
-        self.diff.show(differences[:1] if is_many else differences, named=named)
+        self.diff.show(self._from_chosen_on() if is_many else differences, named=named)
 
     def move(self, files: int) -> None:
         self._files.action_move(files)
@@ -48,13 +58,38 @@ class FileDiffs(Horizontal):
     def on_virtual_list_highlighted(self, event: VirtualList.Highlighted) -> None:
         event.stop()
         files = self._files
-        if chosen := files.highlighted:
+        if files.entries:
             files.border_title = Content(f"{files.index + 1:,} of {len(files.entries):,} files")
-            self.diff.show([chosen], named=True)
+            self.diff.show(self._from_chosen_on(), named=True)
+
+    def _from_chosen_on(self) -> list[Difference]:
+        first, files = self._files.index, self._files.entries
+        shown = list(files[first : first + SHOWN_TOGETHER])
+        if left := len(files) - first - len(shown):
+            shown.append(Difference(f"… and {counted(left, 'more file')}", None, None))
+        return shown
+
+    def _row(self, file: Difference) -> list[list[Span]]:
+        """The name first, since a narrow list cuts the rest."""
+        folder, _, name = _path(file).rpartition("/")
+        sign = (
+            "→" if " → " in file.name else "-" if file.after is None else "+" if file.before is None else " "
+        )
+        room = max(self._files.row_width - 2, SHORTEST_NAME)
+        name = _shortened(name.removesuffix(".md"), room)
+        place = f"  {folder}" if cell_len(name) + SHORTEST_FOLDER <= room else ""
+        return [[Span(f"{sign} {name}"), Span(place, styles.DIM)]]
 
 
-def _row(file: Difference) -> list[list[Span]]:
-    """The name first, since a narrow list cuts the rest."""
-    folder, _, name = file.name.rpartition(" → ")[2].rpartition("/")
-    sign = "→" if " → " in file.name else "-" if file.after is None else "+" if file.before is None else " "
-    return [[Span(f"{sign} {name}"), Span(f"  {folder}", styles.DIM)]]
+def _path(file: Difference) -> str:
+    return file.name.rpartition(" → ")[2]
+
+
+def _shortened(name: str, width: int) -> str:
+    """In the middle: the names in a series differ at their ends."""
+    if cell_len(name) <= width:
+        return name
+    end = name[-(width // 2) :]
+    while cell_len(end) > width // 2:
+        end = end[1:]
+    return f"{set_cell_size(name, width - 1 - cell_len(end))}…{end}"

@@ -53,6 +53,11 @@ class VirtualList(ScrollView, Generic[T], can_focus=True):
     def highlighted(self) -> T | None:
         return self.entries[self.index] if self.entries else None
 
+    @property
+    def row_width(self) -> int:
+        """What is left beside the mark of the chosen entry, and the scrollbar."""
+        return self.size.width - self.scrollbar_size_vertical - 1
+
     def show(self, entries: Sequence[T], index: int = 0) -> None:
         self.replace(entries)
         self.highlight(index)
@@ -90,7 +95,7 @@ class VirtualList(ScrollView, Generic[T], can_focus=True):
     def render_line(self, y: int) -> Strip:
         index, row = divmod(y + self.scroll_offset.y, self._rows_each)
         spans = self._draw(self.entries[index])[row] if index < len(self.entries) else []
-        style, width = styles.PLAIN, self.size.width
+        style, width = styles.PLAIN, self.row_width + 1
         if chosen := bool(self.entries) and index == self.index and row == 0:
             spans = [Span(span.text, span.style.without_color) for span in spans]
             style += styles.SELECTED if self.has_focus or not self.can_focus else styles.BOLD
