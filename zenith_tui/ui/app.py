@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from textual.notifications import SeverityLevel
 from textual.widget import Widget
 
+from zenith_tui.errors import printable
 from zenith_tui.signals import Throttle
 from zenith_tui.ui import themes
 from zenith_tui.ui.display import escapes
@@ -97,6 +98,7 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         markup: bool = False,
     ) -> None:
         timeout = timeout or 3 + len(message) / 20
+        message = printable(message, keep="\n")
         super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
 
     def bell(self) -> None:

@@ -105,8 +105,8 @@ class PrivacyActions(Feature):
 
     async def _explain(self, problem: str, can_confirm: bool) -> None:
         choices = ["Close", *["Give agents notes"] * can_confirm]
-        if await choose(self.app, "Agents get no notes", printable(problem), choices) in choices[1:]:
-            self.app.notify(printable(await self.privacy.request("confirm")), markup=False)
+        if await choose(self.app, "Agents get no notes", problem, choices) in choices[1:]:
+            self.app.notify(await self.privacy.request("confirm"))
 
     async def _release_one(self, kept: list[StillPrivate]) -> None:
         items = [
@@ -115,9 +115,9 @@ class PrivacyActions(Feature):
         ]
         if not (chosen := await pick(self.app, "Still private: choose one to make public", items)):
             return
-        body = printable(f"Agents will be able to read {chosen.path} ({chosen.reason}).")
+        body = f"Agents will be able to read {chosen.path} ({chosen.reason})."
         if await choose(self.app, "Make it public?", body, ["Keep private", "Make public"]) == "Make public":
-            self.app.notify(printable(await self.privacy.request("release", path=chosen.path)), markup=False)
+            self.app.notify(await self.privacy.request("release", path=chosen.path))
 
     def _summary(self, names: Sequence[str]) -> str:
         tags = printable(" or ".join(self.config.settings.private_tags))

@@ -44,7 +44,7 @@ class Router:
         keymap, name = self._runner.keymap, key.name
         if key.released:
             return False
-        self._runner.clicked_at = None
+        self._runner.note_click(None)
         if self._runner.takes_key(name):
             return True
         if self._runner.armed:
@@ -89,7 +89,7 @@ class Router:
         is_click = mouse.action == "press" and not mouse.is_wheel
         if is_click:
             self._dragging = None
-            self._runner.clicked_at = Offset(mouse.x, mouse.y)
+            self._runner.note_click(Offset(mouse.x, mouse.y))
         view = self._dragging or self._view_at(mouse)
         if view is None:
             self._hovering_widget = True

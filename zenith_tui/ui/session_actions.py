@@ -11,7 +11,7 @@ from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.keys.help_screen import Help
 from zenith_tui.ui.keys.keymap import pretty
 from zenith_tui.ui.tasks import attempt, follow
-from zenith_tui.ui.widgets.dialogs import choose, show
+from zenith_tui.ui.widgets.dialogs import choose, confirm, show
 from zenith_tui.workspace.demo import Demo
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.startup import Startup
@@ -58,7 +58,7 @@ class SessionActions(Feature):
             await self._end_demo()
             return
         body = "This ends every pane. The next start brings them back, and agents resume their conversations."
-        if await choose(self.app, "Stop zenith-tui?", body, ["Stop", "Cancel"]) != "Stop":
+        if not await confirm(self.app, "Stop zenith-tui?", body, "Stop"):
             return
         if unsaved := await self.save_all():
             choices = ["Cancel", "Stop anyway"]

@@ -33,7 +33,7 @@ from zenith_tui.ui.session_actions import SessionActions
 from zenith_tui.ui.settings.actions import SettingsActions
 from zenith_tui.ui.sidebars import Sidebars
 from zenith_tui.ui.status_line import StatusLine
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.textual_internals import EmbeddedApp
 from zenith_tui.ui.tiles.actions import TileActions, profile_actions
 from zenith_tui.ui.tiles.layout_actions import LayoutActions
@@ -137,7 +137,7 @@ class Features:
             follow(self._status, signal, lambda: self._rebind(self._runner.keymap.problems))
         follow(self._status, self._workspace.tiles.changed, self._sidebars.fit)
         self._rebind(reported=[])
-        self._status.run_worker(self._load_ahead)  # type: ignore[arg-type]
+        start_work(self._status, self._load_ahead)
 
     def profile_picker(self) -> Widget:
         return ProfilePicker(self._profile_choices, self._workspace.tabs)

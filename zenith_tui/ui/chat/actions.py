@@ -16,7 +16,7 @@ from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.keys.action import Action
 from zenith_tui.ui.sidebars import Sidebars
 from zenith_tui.ui.tasks import follow
-from zenith_tui.ui.widgets.dialogs import choose, prompt
+from zenith_tui.ui.widgets.dialogs import confirm, prompt
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.chat.inline_commands import COMMANDS, InlineCommand
 from zenith_tui.workspace.chat.transcript import Turn
@@ -94,7 +94,7 @@ class ChatActions(Feature):
         turn, entries = await self.chat.last_changes()
         asked = textwrap.shorten(turn.prompt, 70, placeholder="…")
         body = "\n".join([f"“{asked}”", "", *(f"  {entry.summary}" for entry in entries)])
-        if await choose(self.app, "Undo the changes of this turn?", body, ["Undo", "Cancel"]) == "Undo":
+        if await confirm(self.app, "Undo the changes of this turn?", body, "Undo"):
             await self.chat.undo(turn, entries)
 
     @action("chat_model", "Choose the chat's model")

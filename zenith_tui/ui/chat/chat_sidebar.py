@@ -21,7 +21,7 @@ from zenith_tui.ui.chat.options_dialog import toggle
 from zenith_tui.ui.chat.transcript_view import TranscriptView
 from zenith_tui.ui.keys.runner import ActionRunner
 from zenith_tui.ui.markdown.spans import Clickable
-from zenith_tui.ui.tasks import attempt, follow
+from zenith_tui.ui.tasks import attempt, follow, start_work
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.kinds import note_name
@@ -86,7 +86,7 @@ class ContextSwitches(HorizontalGroup):
         self.look_again()
 
     def look_again(self) -> None:
-        self.run_worker(self._show_context, exclusive=True)  # type: ignore[arg-type]
+        start_work(self, self._show_context, replaces=True)
 
     async def _show_context(self) -> None:
         open_note = self._open_note

@@ -11,6 +11,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from zenith_tui.agents.clis.claude.slash_commands import SlashCommand
 from zenith_tui.errors import ZenithError, printable
+from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.widgets.choice_list import ChoiceList
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import FindNames
@@ -93,7 +94,7 @@ class Composer(TextArea):
         event.prevent_default()
 
     def on_text_area_selection_changed(self) -> None:
-        self.run_worker(self._suggest, exclusive=True)  # type: ignore[arg-type]
+        start_work(self, self._suggest, replaces=True)
 
     async def _suggest(self) -> None:
         row, column = self.cursor_location

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
+from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.tiles.profile_picker import ProfileChoices
 from zenith_tui.ui.widgets.dialogs import pick
 from zenith_tui.wording import counted
@@ -123,7 +124,7 @@ class ConversationActions(Feature):
         self.focus_tile((await self.conversations.resumer.reopen()).id)
 
     def watch(self) -> None:
-        self.status.run_worker(self._index_ahead)  # type: ignore[arg-type]
+        start_work(self.status, self._index_ahead)
 
     async def _index_ahead(self) -> None:
         """So that the list is whole when it first opens, which is also where a failure is shown."""

@@ -13,7 +13,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.notes.search_dialog import Preview
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.wording import counted, rounded
 from zenith_tui.workspace.conversations.as_text import query_words
@@ -54,14 +54,14 @@ class ConversationsDialog(Finder[ListedConversation]):
         self.preview = Preview()
         self._previewed: object = None
         self._problem = ""
-        self._is_fresh = self._is_behind = False
+        self._is_fresh = False
 
     def beside_list(self) -> ComposeResult:
         yield self.preview
 
     def on_mount(self) -> None:
-        follow(self, self._conversations.changed, self._on_indexed)
-        self.run_worker(self._refresh, group="refresh")  # type: ignore[arg-type]
+        follow(self, self._conversations.changed, self.ask_again)
+        start_work(self, self._refresh)
 
     async def _refresh(self) -> None:
         await asyncio.sleep(REFRESH_DELAY)
@@ -70,17 +70,10 @@ class ConversationsDialog(Finder[ListedConversation]):
         except ZenithError as error:
             self._problem = str(error)
         self._is_fresh = True
-        self._on_indexed()
-
-    def _on_indexed(self) -> None:
-        self._is_behind = True
         self.ask_again()
 
     async def find(self, query: str) -> Sequence[ListedConversation]:
-        self._is_behind = True
-        while self._is_behind:
-            self._is_behind = False
-            found = await self._conversations.search(query)
+        found = await self._conversations.search(query)
         if query == self.answered and self.listing.index and (chosen := self.listing.highlighted):
             # Enter must not land on another entry because the list grew.
             self.listing.index = next((n for n, each in enumerate(found) if each.id == chosen.id), 0)
@@ -114,7 +107,7 @@ class ConversationsDialog(Finder[ListedConversation]):
         self.preview.scroll_rows(rows)
 
     def on_virtual_list_highlighted(self) -> None:
-        self.run_worker(self._show_preview, exclusive=True)  # type: ignore[arg-type]
+        start_work(self, self._show_preview, replaces=True)
 
     async def _show_preview(self) -> None:
         entry, query = self.listing.highlighted, self.box.value

@@ -3,11 +3,9 @@
 import base64
 import re
 from collections.abc import Mapping
-from typing import Literal
 
 from zenith_tui.errors import printable
-
-Depth = Literal["none", "16", "256", "true"]
+from zenith_tui.terminal.render import ColorDepth
 
 CLEAR = "\x1b[0m\x1b[2J"
 BELL = "\x07"
@@ -18,7 +16,7 @@ _SCHEME_CHANGED = re.compile(rb"\x1b\[\?997;[12]n")
 _TRUE_COLOR_TERMS = ("direct", "kitty", "ghostty", "alacritty", "foot", "wezterm", "tmux")
 
 
-def color_depth(env: Mapping[str, str]) -> Depth:
+def color_depth(env: Mapping[str, str]) -> ColorDepth:
     term = env.get("TERM", "")
     if env.get("NO_COLOR"):
         return "none"

@@ -59,7 +59,7 @@ class Viewer:
             self._flush_timer.cancel()
 
     def show(self, frame: str) -> None:
-        self.send(frame if self.depth == "true" else reduce_colors(frame, self.depth))
+        self.send(reduce_colors(frame, self.depth))
 
     def send(self, text: str) -> None:
         transport = self._writer.transport

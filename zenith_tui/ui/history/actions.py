@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import follow
 from zenith_tui.vault.gate import Vault
@@ -53,7 +53,7 @@ class HistoryActions(Feature):
             if repairs.broken:
                 keys = self.runner.keymap.describe("repair_links", "in the palette")
                 message = f"{repairs.cause} broke {broken}. Repair: {keys}"
-                self.app.notify(printable(message), severity="warning")
+                self.app.notify(message, severity="warning")
 
         follow(self.status, repairs.changed, offer)
         offer()

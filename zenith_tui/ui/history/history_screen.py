@@ -13,7 +13,7 @@ from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.history.undo_dialog import undo, undo_turn
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
-from zenith_tui.ui.tasks import attempt, follow
+from zenith_tui.ui.tasks import Reload, attempt, follow, start_work
 from zenith_tui.ui.widgets.dialogs import Box, pick, prompt
 from zenith_tui.ui.widgets.diff_dialog import DiffDialog, KeyButton
 from zenith_tui.ui.widgets.file_diffs import FileDiffs
@@ -48,8 +48,7 @@ class HistoryScreen(DiffDialog):
         self._pane: str | None = None
         self._note: str | None = None
         self._shown: HistoryEntry | None = None
-        self._is_stale = False
-        self._loading: asyncio.Task[None] | None = None
+        self._reload = Reload(self, self._load).request
         self._box = Box("History")
         self._listing = VirtualList(self._row)
         self._time_width = self._author_width = 0
@@ -73,10 +72,6 @@ class HistoryScreen(DiffDialog):
         follow(self, self._history.changed, self._reload)
         self._reload()
 
-    def on_unmount(self) -> None:
-        if self._loading:
-            self._loading.cancel()
-
     def on_virtual_list_highlighted(self) -> None:
         entry = self._listing.highlighted
         shown = {
@@ -88,7 +83,7 @@ class HistoryScreen(DiffDialog):
         self.offer(shown)
         if entry != self._shown or not entry:
             self._shown = entry
-            self.run_worker(self._show_diff, exclusive=True)  # type: ignore[arg-type]
+            start_work(self, self._show_diff, replaces=True)
 
     def action_undo(self) -> None:
         if entry := self._listing.highlighted:
@@ -142,27 +137,20 @@ class HistoryScreen(DiffDialog):
         entry = self._listing.highlighted
         attempt(self.app, lambda: ask("" if self._note or not entry else entry.paths[0]))
 
-    def _reload(self) -> None:
-        self._is_stale = True
-        if not self._loading or self._loading.done():
-            self._loading = attempt(self.app, self._load)
-
     async def _load(self) -> None:
-        while self._is_stale:
-            self._is_stale = False
-            entries = await self._history.entries(pane=self._pane, note=self._note, limit=MOST_LISTED)
-            # The same change stays chosen as new ones arrive, or `u` would undo one never looked at.
-            chosen = self._listing.highlighted
-            self._time_width = len(_when(entries[-1])) if entries else 0
-            self._author_width = min(max((len(entry.author) for entry in entries), default=0), _AUTHOR_WIDTH)
-            self._listing.show(
-                entries, next((n for n, e in enumerate(entries) if chosen and e.id == chosen.id), 0)
-            )
-            by = self._pane and (f"by pane {self._pane}" if self._pane.isdecimal() else f"by {self._pane}")
-            newest = f"the newest {MOST_LISTED:,}" if len(entries) == MOST_LISTED else None
-            title = filter(None, ["History", by, self._note and f"in {self._note}", newest])
-            self._box.border_title = Content(printable(" · ".join(title)))
-            await asyncio.sleep(_RELOAD_PAUSE)
+        entries = await self._history.entries(pane=self._pane, note=self._note, limit=MOST_LISTED)
+        # The same change stays chosen as new ones arrive, or `u` would undo one never looked at.
+        chosen = self._listing.highlighted
+        self._time_width = len(_when(entries[-1])) if entries else 0
+        self._author_width = min(max((len(entry.author) for entry in entries), default=0), _AUTHOR_WIDTH)
+        self._listing.show(
+            entries, next((n for n, e in enumerate(entries) if chosen and e.id == chosen.id), 0)
+        )
+        by = self._pane and (f"by pane {self._pane}" if self._pane.isdecimal() else f"by {self._pane}")
+        newest = f"the newest {MOST_LISTED:,}" if len(entries) == MOST_LISTED else None
+        title = filter(None, ["History", by, self._note and f"in {self._note}", newest])
+        self._box.border_title = Content(printable(" · ".join(title)))
+        await asyncio.sleep(_RELOAD_PAUSE)
 
     async def _show_diff(self) -> None:
         try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from textual.app import App
 
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 from zenith_tui.ui.widgets.dialogs import choose
 from zenith_tui.vault.history.entries import HistoryEntry
 from zenith_tui.vault.history.history import History
@@ -19,7 +19,7 @@ async def undo(app: App[Any], history: History, entries: Sequence[HistoryEntry])
     await history.undo([entry.id for entry in entries])
     what = entries[0].summary if len(entries) == 1 else f"{len(entries)} changes"
     hidden = any(entry.kind == "hide" for entry in entries)
-    app.notify(printable(f"Undone: {what}." + (" The private version is in .trash." if hidden else "")))
+    app.notify(f"Undone: {what}." + (" The private version is in .trash." if hidden else ""))
 
 
 async def undo_turn(app: App[Any], history: History, who: str) -> None:

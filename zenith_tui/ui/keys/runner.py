@@ -47,6 +47,9 @@ class ActionRunner:
     def set_keymap(self, keymap: Keymap) -> None:
         self.keymap = keymap
 
+    def note_click(self, at: Offset | None) -> None:
+        self.clicked_at = at
+
     def run(self, name: str) -> None:
         self.disarm()
         self.start(partial(self._run, name))

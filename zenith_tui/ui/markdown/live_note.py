@@ -42,7 +42,7 @@ class PartMaker:
     def __call__(self, spec: PartSpec) -> LivePart:
         if spare := self._spare[spec.target, spec.language]:
             part = spare.pop(0)
-            part.spec, part.is_stale = spec, True
+            part.rewrite(spec)
             return part
         name = split_link(spec.target).target
         if spec.language == "base" or kind_of(name) is FileKind.BASE:
@@ -167,8 +167,7 @@ class LiveNote(LivePart):
             if isinstance(block, LiveBlock):
                 block.rows(self._inner_width)  # tells the part its width
                 if block.part.is_stale:
-                    block.part.is_stale = False
-                    changed |= await block.part.fill(within)
+                    changed |= await block.part.freshen(within)
                 await slices.pause()
         self.is_stale |= any(part.is_stale for part in self._parts)
         return changed

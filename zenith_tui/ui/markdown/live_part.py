@@ -68,6 +68,22 @@ class LivePart:
         self.width = 0
         """The room that it was last given."""
 
+    def mark_stale(self) -> None:
+        for part in self.walk():
+            part.is_stale = True
+
+    def rewrite(self, spec: PartSpec) -> None:
+        self.spec, self.is_stale = spec, True
+
+    def fit(self, width: int) -> None:
+        if width != self.width:
+            self.width, self.is_stale = width, True
+
+    async def freshen(self, context: PartContext) -> bool:
+        """`fill`. What makes it stale meanwhile still counts."""
+        self.is_stale = False
+        return await self.fill(context)
+
     async def fill(self, context: PartContext) -> bool:
         """Whether its lines changed. It shows its own errors."""
         raise NotImplementedError
@@ -96,6 +112,5 @@ class LiveBlock(DrawnBlock):
     part: LivePart
 
     def lines(self, width: int) -> list[list[Span]]:
-        if width != self.part.width:
-            self.part.width, self.part.is_stale = width, True
+        self.part.fit(width)
         return self.part.lines() or [[]]

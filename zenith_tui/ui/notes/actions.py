@@ -12,7 +12,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.notes.navigation import NoteNavigation, open_buffer
 from zenith_tui.ui.tasks import follow
-from zenith_tui.ui.widgets.dialogs import choose, pick, prompt
+from zenith_tui.ui.widgets.dialogs import choose, confirm, pick, prompt
 from zenith_tui.workspace.notes import conflicts, markdown_editing, programs
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.open_note import OpenNote
@@ -130,7 +130,7 @@ class NoteActions(Feature):
         path = path or self._buffer.path
         what = f"{path} and everything in it" if path.endswith("/") else path
         body = f"Move {what} to the vault's trash?"
-        if await choose(self.app, "Delete", body, ["Delete", "Cancel"]) == "Delete":
+        if await confirm(self.app, "Delete", body, "Delete"):
             await self.open_note.delete(path)
 
     def show_menu(self, at: Offset, items: Sequence["Item"]) -> None:

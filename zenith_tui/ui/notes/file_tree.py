@@ -10,7 +10,7 @@ from textual.content import Content
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.notes.actions import NoteActions
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import Reload, follow
 from zenith_tui.ui.widgets.context_menu import Item
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault import disk
@@ -59,7 +59,7 @@ class FileTree(VirtualList[TreeEntry]):
         self._open = {""}
         self._revealed: str | None = None
         self._wanted: str | None = None
-        self._stale = self._reading = False
+        self._reload = Reload(self, self._read).request
 
     def on_mount(self) -> None:
         follow(self, self._changes.files_changed, lambda _: self._reload())
@@ -129,22 +129,13 @@ class FileTree(VirtualList[TreeEntry]):
             self._open |= {"/".join(names[:depth]) for depth in range(len(names))}
             self._reload()
 
-    def _reload(self) -> None:
-        self._stale = True
-        if not self._reading:
-            self._reading = True
-            self.run_worker(self._read)  # type: ignore[arg-type]
-
     async def _read(self) -> None:
-        while self._stale:
-            self._stale = False
-            nodes = await asyncio.to_thread(self._walk, "", frozenset(self._open))
-            node = TreeEntry(self._wanted, False) if self._wanted else self.highlighted
-            if nodes != self.entries or self._wanted:
-                self.show(nodes, nodes.index(node) if node and node in nodes else self.index)
-            self._wanted = self._wanted if self._stale else None
-            self.refresh()
-        self._reading = False
+        wanted, self._wanted = self._wanted, None
+        nodes = await asyncio.to_thread(self._walk, "", frozenset(self._open))
+        node = TreeEntry(wanted, False) if wanted else self.highlighted
+        if nodes != self.entries or wanted:
+            self.show(nodes, nodes.index(node) if node and node in nodes else self.index)
+        self.refresh()
 
     def _walk(self, folder: str, opened: frozenset[str]) -> list[TreeEntry]:
         files, folders = disk.children(self._notes.navigation.root, folder)

@@ -7,6 +7,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown.live_part import PartSource
 from zenith_tui.ui.markdown.spans import Clickable
 from zenith_tui.ui.notes.note_view import NoteView
+from zenith_tui.ui.tasks import start_work
 
 
 class LinkChecker:
@@ -43,4 +44,4 @@ class LinkChecker:
                         known[target, written_in] = is_broken
                         self._view.repaint()
 
-        self._view.run_worker(look_up)  # type: ignore[arg-type]
+        start_work(self._view, look_up)

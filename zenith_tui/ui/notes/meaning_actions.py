@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass, field
 
 from zenith_tui.config.store import Config
-from zenith_tui.errors import printable
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import attempt, follow
 from zenith_tui.ui.widgets.dialogs import choose, has_dialog
@@ -40,7 +39,7 @@ class MeaningActions(Feature):
             self._record(await choose(self.app, _TITLE, self._question(), list(_ANSWERS)))
         else:
             text = " ".join(status.explain()) if status else "The notes' words are being indexed first."
-            self.app.notify(printable(text))
+            self.app.notify(text)
 
     def _progress(self) -> str:
         if self.index.pdfs_waiting:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 
-from zenith_tui.errors import ZenithError, printable
-from zenith_tui.ui.widgets.dialogs import Dialog, choose
+from zenith_tui.errors import ZenithError
+from zenith_tui.ui.widgets.dialogs import Dialog, confirm
 from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import ListBacklinks
@@ -25,6 +25,7 @@ from zenith_tui.workspace.outer_terminal import OuterTerminal
 if TYPE_CHECKING:
     from zenith_tui.ui.markdown.live_part import PartSource
     from zenith_tui.ui.markdown.spans import Clickable
+    from zenith_tui.vault.markdown.note import Heading
 
 WEB_SCHEMES = ("http://", "https://", "mailto:")
 
@@ -52,10 +53,7 @@ class NoteNavigation:
     async def outline(self) -> None:
         from zenith_tui.ui.notes.jump_lists import Outline
 
-        buffer = open_buffer(self.open_note)
-        if not (headings := await self.open_note.headings_of("", buffer)):
-            raise ZenithError(f"{buffer.path} has no headings.")
-        self._show(Outline(self.open_note, headings))
+        self._show(Outline(self.open_note, await open_headings(self.open_note)))
 
     async def backlinks(self) -> None:
         from zenith_tui.ui.notes.jump_lists import Backlinks
@@ -89,24 +87,20 @@ class NoteNavigation:
             name, subpath, _ = split_link(link.target)
             if path := await self.open_note.resolve(name, source):
                 await self.open_file(path, subpath)
-            elif (
-                name
-                and await choose(self.app, "No such note", f"Create {name}?", ["Create", "Cancel"])
-                == "Create"
-            ):
+            elif name and await confirm(self.app, "No such note", f"Create {name}?", "Create"):
                 await self.open_note.create(name)
 
     async def open_file(self, path: str, subpath: str = "") -> None:
         """A note opens in the tile, a picture or PDF in a dialog, and the rest on the desktop."""
+        on_desktop = partial(programs.open_attachment, self.root / path, self.outer.env)
         if is_note(path) or is_pdf(path):
             await self.open_note.open(path, subpath=subpath)
         elif is_picture(path):
             from zenith_tui.ui.notes.picture_dialog import PictureDialog
 
-            on_desktop = partial(programs.open_attachment, self.root / path, self.outer.env)
             self.app.push_screen(PictureDialog(path, self.part_source(), on_desktop))
         else:
-            await programs.open_attachment(self.root / path, self.outer.env)
+            await on_desktop()
 
     def show_pdf(self, path: str, page: int) -> None:
         from zenith_tui.ui.notes.pdf_dialog import PdfDialog
@@ -121,7 +115,7 @@ class NoteNavigation:
         path, warning = (note.path, "") if note.exists else await self.vault.daily.ensure(day)
         await self.open_note.open(path)
         if warning:
-            self.app.notify(printable(warning), severity="warning")
+            self.app.notify(warning, severity="warning")
         if not note.exists and (buffer := self.open_note.buffer):
             buffer.select(len(buffer.text))
             self.open_note.set_editing(True)
@@ -134,7 +128,7 @@ class NoteNavigation:
             await programs.open_on_desktop(address, self.outer.env)
         except ZenithError as error:
             self.app.copy_to_clipboard(address)
-            self.app.notify(printable(f"{error} Copied {address}"))
+            self.app.notify(f"{error} Copied {address}")
 
     def _show(self, finder: Dialog[bool]) -> None:
         self.app.push_screen(finder, lambda chosen: self.focus_tiles() if chosen else None)
@@ -144,3 +138,10 @@ def open_buffer(open_note: OpenNote) -> Buffer:
     if not (buffer := open_note.buffer):
         raise ZenithError("No note is open. Open one first.")
     return buffer
+
+
+async def open_headings(open_note: OpenNote) -> list["Heading"]:
+    buffer = open_buffer(open_note)
+    if not (headings := await open_note.headings_of("", buffer)):
+        raise ZenithError(f"{buffer.path} has no headings.")
+    return headings

@@ -13,7 +13,7 @@ from textual.geometry import Offset
 from textual.widget import Widget
 
 from zenith_tui.config.store import Config
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.notes.actions import NoteActions
 from zenith_tui.ui.notes.editor import NoteEditor
@@ -21,7 +21,7 @@ from zenith_tui.ui.notes.note_view import NoteView
 from zenith_tui.ui.notes.reader import NoteReader
 from zenith_tui.ui.notes.related_panel import RelatedPanel
 from zenith_tui.ui.notes.toolbar import Button, Toolbar
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.widgets.caption import Caption
 from zenith_tui.ui.widgets.context_menu import Item
 from zenith_tui.ui.widgets.dialogs import prompt
@@ -154,7 +154,7 @@ class NoteTile(Widget, can_focus=True):
         self.view.repaint()
 
     def _look_up(self, delay: float = SETTLE_SECONDS) -> None:
-        self.run_worker(partial(self._show_facts, delay), exclusive=True)  # type: ignore[arg-type]
+        start_work(self, partial(self._show_facts, delay), replaces=True)
 
     async def _show_facts(self, delay: float) -> None:
         """Whether the note is private, and how many link to it."""
@@ -252,7 +252,7 @@ class NoteTile(Widget, can_focus=True):
             buffer.select(*found.span())
             self.view.bring_into_view(found.start())
         else:
-            self.app.notify(printable(f"{self._sought} is not in this note."))
+            self.app.notify(f"{self._sought} is not in this note.")
 
     def _state(self, buffer: Buffer) -> list[Button]:
         if buffer.conflicted:

@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.markdown.half_blocks import picture_lines
-from zenith_tui.ui.tasks import attempt
+from zenith_tui.ui.tasks import attempt, start_work
 from zenith_tui.ui.widgets.dialogs import Box, Dialog, TextPrompt
 from zenith_tui.vault.pdf.pdf_pages import PdfDocument
 from zenith_tui.vault.user_access import UserAccess
@@ -85,14 +85,14 @@ class PdfDialog(Dialog[bool]):
 
     def action_copy_link(self) -> None:
         self.app.copy_to_clipboard(link := f"[[{self._path}#page={self._page}]]")
-        self.notify(printable(f"Copied {link}"))
+        self.notify(f"Copied {link}")
 
     def action_on_desktop(self) -> None:
         attempt(self.app, self._on_desktop)
 
     def _show(self, page: int) -> None:
         self._page = page
-        self.run_worker(partial(self._load, page), exclusive=True)  # type: ignore[arg-type]
+        start_work(self, partial(self._load, page), replaces=True)
 
     async def _load(self, page: int) -> None:
         try:

@@ -6,9 +6,9 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.markdown.live_part import PartSource
 from zenith_tui.ui.notes.reader import NoteReader
+from zenith_tui.ui.tasks import attempt
 from zenith_tui.ui.widgets.dialogs import Box, Dialog
 from zenith_tui.workspace.notes.buffer import Buffer
 
@@ -28,8 +28,5 @@ class PictureDialog(Dialog[bool]):
     def on_mount(self) -> None:
         self._reader.show(Buffer(self._path, self._path))  # an empty text would not be loaded
 
-    async def action_on_desktop(self) -> None:
-        try:
-            await self._on_desktop()
-        except ZenithError as error:
-            self.notify(printable(str(error)), severity="error")
+    def action_on_desktop(self) -> None:
+        attempt(self.app, self._on_desktop)

@@ -21,6 +21,7 @@ from zenith_tui.ui.markdown.loading import TimeSlices, load_lexers
 from zenith_tui.ui.markdown.spans import Clickable, Row, Span
 from zenith_tui.ui.notes.link_checker import LinkChecker
 from zenith_tui.ui.notes.note_view import NoteView, Place
+from zenith_tui.ui.tasks import start_work
 from zenith_tui.workspace.notes import markdown_editing
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.undo_stack import Edit
@@ -69,7 +70,7 @@ class NoteReader(NoteView):
     def repaint(self) -> None:
         if self.display and not (self._loading or self.ready):
             self._loading = True
-            self.run_worker(self._load)  # type: ignore[arg-type]
+            start_work(self, self._load)
         super().repaint()
 
     def text_changed(self, edit: Edit) -> None:
@@ -153,9 +154,8 @@ class NoteReader(NoteView):
         self.repaint()
 
     def _mark_parts_stale(self) -> None:
-        for outermost in self.document.parts:
-            for part in outermost.walk():
-                part.is_stale = True
+        for part in self.document.parts:
+            part.mark_stale()
 
     def _keep_parts(self, document: Document) -> None:
         earlier = self._earlier_parts
@@ -188,8 +188,7 @@ class NoteReader(NoteView):
                 was_on_screen, on_screen = on_screen, unit <= self.step(self.top, self.area.height).unit
                 if was_on_screen and not on_screen:
                     self.repaint()
-                part.is_stale = False
-                if await part.fill(PartContext(source, path, self.area.height, ((path, ""),))):
+                if await part.freshen(PartContext(source, path, self.area.height, ((path, ""),))):
                     if document is not self.document:
                         self._rows.clear()
                     self._rows.pop(unit, None)
@@ -241,7 +240,7 @@ class NoteReader(NoteView):
             self._links.check(self._visible_links())
             if self._source and not self._filling and self._stale_part():
                 self._filling = True
-                self.run_worker(partial(self._fill_parts, self._source))  # type: ignore[arg-type]
+                start_work(self, partial(self._fill_parts, self._source))
             return super().paint(places)
         return [Row([Span("Loading…", styles.DIM)], 0).strip()] if self.document.blocks else []
 

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.feature import Feature, action
-from zenith_tui.ui.notes.navigation import open_buffer
-from zenith_tui.ui.widgets.dialogs import choose, pick, prompt
+from zenith_tui.ui.notes.navigation import open_buffer, open_headings
+from zenith_tui.ui.widgets.dialogs import confirm, pick, prompt
 from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.outcomes import Refactored
 from zenith_tui.vault.view import View
@@ -44,9 +43,8 @@ class RefactorActions(Feature):
         from zenith_tui.vault.refactors import rename_heading
 
         buffer = open_buffer(self.open_note)
-        if not (headings := await self.open_note.headings_of("", buffer)):
-            raise ZenithError(f"{buffer.path} has no headings.")
-        items = [(printable("  " * (each.level - 1) + each.text), each) for each in headings]
+        headings = await open_headings(self.open_note)
+        items = [("  " * (each.level - 1) + each.text, each) for each in headings]
         if not (heading := await pick(self.app, "Rename which heading?", items)):
             return
         new = await prompt(self.app, "Rename the heading; links follow", heading.text)
@@ -59,7 +57,7 @@ class RefactorActions(Feature):
         from zenith_tui.vault.refactors import merge
 
         path = open_buffer(self.open_note).path
-        if name := await prompt(self.app, printable(f"Merge {path} into which note?")):
+        if name := await prompt(self.app, f"Merge {path} into which note?"):
             into = await self.open_note.resolve(name) or name
             if merged := await self._confirm(partial(merge, given=path, into=into), "Merge"):
                 await self.open_note.open(merged.path)
@@ -67,7 +65,7 @@ class RefactorActions(Feature):
     async def _old_and_new(self, noun: str) -> tuple[str, str] | None:
         if not (old := await prompt(self.app, f"Rename which {noun}?")):
             return None
-        new = await prompt(self.app, printable(f"New name for {old}"), old)
+        new = await prompt(self.app, f"New name for {old}", old)
         return (old, new) if new and new != old else None
 
     async def _confirm(self, plan: Callable[[View], Refactored], verb: str) -> Refactored | None:
@@ -76,13 +74,11 @@ class RefactorActions(Feature):
         paths = list(dict.fromkeys([*(edit.path for edit in preview.edits), *preview.relinked_paths]))
         lines = [f"{preview.title}?", *(f"  {path}" for path in paths[:_MOST_NAMED])]
         lines += [f"  and {len(paths) - _MOST_NAMED:,} more"] if paths[_MOST_NAMED:] else []
-        body = printable("\n".join([*lines, *preview.remarks]), keep="\n")
-        return (
-            await self._apply(plan) if await choose(self.app, verb, body, [verb, "Cancel"]) == verb else None
-        )
+        body = "\n".join([*lines, *preview.remarks])
+        return await self._apply(plan) if await confirm(self.app, verb, body, verb) else None
 
     async def _apply(self, plan: Callable[[View], Refactored]) -> Refactored:
         await self.open_note.save_all()
         done = await self.vault.as_user().change(plan)
-        self.app.notify(printable(f"Done: {' · '.join([done.title, *done.consequences])}."))
+        self.app.notify(f"Done: {' · '.join([done.title, *done.consequences])}.")
         return done

@@ -111,7 +111,7 @@ class RelatedPanel(VirtualList[RelatedNote | Mention]):
             await user.save(mention.path, linked, text)
         finally:
             await self.look_up(self._path)
-        self.app.notify(printable(f"Linked in {note_name(mention.path)}. History can undo it."))
+        self.app.notify(f"Linked in {note_name(mention.path)}. History can undo it.")
 
 
 def _rows(entry: RelatedNote | Mention) -> Sequence[Sequence[Span]]:

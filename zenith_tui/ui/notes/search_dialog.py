@@ -13,7 +13,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Row, Span
 from zenith_tui.ui.notes.reader import NoteReader
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.ui.widgets.virtual_list import excerpt
 from zenith_tui.vault.gate import Vault
@@ -94,7 +94,7 @@ class SearchDialog(Finder[Hit]):
         results = await self._index.ask(SearchNotes(query, limit, SNIPPET_CHARACTERS, True), wait=0)
         self._partial, self._has_more = results.partial, len(results.hits) >= limit
         if self._has_more and (self._total is None or self._partial):
-            self.run_worker(partial(self._count, query), group="count", exclusive=True)  # type: ignore[arg-type]
+            start_work(self, partial(self._count, query), replaces=True)
         if is_new or limit == FIRST_HITS:
             return results.hits
         # A longer search may order its first hits otherwise, and rows must not move under the cursor.
@@ -143,7 +143,7 @@ class SearchDialog(Finder[Hit]):
         await self._open_note.open(entry.path, entry.line or None)
 
     def on_virtual_list_highlighted(self) -> None:
-        self.run_worker(self._show_preview, exclusive=True)  # type: ignore[arg-type]
+        start_work(self, self._show_preview, replaces=True)
         if self.listing.index:  # typing alone never asks for more
             self._fetch_more_if_near_the_end()
 

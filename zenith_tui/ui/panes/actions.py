@@ -58,7 +58,7 @@ class ScrollbackActions(Feature):
         )
         if not answer or not answer.strip():
             return
-        path = _destination(self.root, answer)
+        path = self.root / os.path.expanduser(answer.strip())  # noqa: ASYNC240
         if is_full_screen:
             await put_conversation_above(snapshot, pane)
         parts = []
@@ -67,10 +67,6 @@ class ScrollbackActions(Feature):
             await asyncio.sleep(0)
         await asyncio.to_thread(_write_new, path, "\n".join(reversed(parts)).rstrip("\n") + "\n")
         self.app.notify(f"Saved the scrollback as {path}")
-
-
-def _destination(root: Path, typed: str) -> Path:
-    return root / os.path.expanduser(typed.strip())
 
 
 def _write_new(path: Path, text: str) -> None:

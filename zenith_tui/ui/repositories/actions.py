@@ -41,10 +41,8 @@ class RepositoryActions(Feature):
     async def new_worktree(self, folder: Path | None = None) -> None:
         folder = folder or await self._folder()
         name = (await asyncio.to_thread(Repository, folder)).top.name
-        branch = (await prompt(self.app, printable(f"Branch for a worktree of {name}")) or "").strip()
-        if branch and (
-            profile := await pick(self.app, printable(f"On {branch}"), await self.profile_choices())
-        ):
+        branch = (await prompt(self.app, f"Branch for a worktree of {name}") or "").strip()
+        if branch and (profile := await pick(self.app, f"On {branch}", await self.profile_choices())):
             await self.worktrees.open(folder, branch, lambda cwd: self.panes.open(profile, cwd=cwd))
 
     @action("remove_worktree", "Remove a git worktree", hint="")
@@ -62,4 +60,4 @@ class RepositoryActions(Feature):
             if await choose(self.app, "Delete these too?", str(error), ["Cancel", "Delete"]) != "Delete":
                 return
             await self.worktrees.remove(folder, branch, with_ignored=True)
-        self.app.notify(printable(f"Removed the worktree. The branch {branch} stays."))
+        self.app.notify(f"Removed the worktree. The branch {branch} stays.")

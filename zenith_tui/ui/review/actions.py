@@ -54,7 +54,7 @@ class ReviewActions(Feature):
 
     def _announce(self, review: Review) -> None:
         if len(self.reviews.pending) == 1 and not self._is_open():
-            self.app.notify(printable(f"{review.who} asks: {review.proposal.title} ({self._keys})"))
+            self.app.notify(f"{review.who} asks: {review.proposal.title} ({self._keys})")
 
     def _is_open(self) -> bool:
         return any(screen.name == "review" for screen in self.app.screen_stack)

@@ -12,7 +12,7 @@ from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.keys.action import Action
 from zenith_tui.ui.tasks import attempt
 from zenith_tui.ui.tiles.profile_picker import NewPaneDialog, ProfileChoices
-from zenith_tui.ui.widgets.dialogs import choose, pick, prompt, show
+from zenith_tui.ui.widgets.dialogs import choose, confirm, pick, prompt, show
 from zenith_tui.workspace.conversations.handover import Handover
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.layout.tiling import NOTE
@@ -146,7 +146,7 @@ class TileActions(Feature):
         if not is_in_use(pane):
             return True
         body = f"{pane.name} is still running. This ends it, and everything that it started."
-        return await choose(self.app, f"{verb} {pane.name}?", body, [verb, "Cancel"]) == verb
+        return await confirm(self.app, f"{verb} {pane.name}?", body, verb)
 
 
 def is_in_use(pane: Pane) -> bool:

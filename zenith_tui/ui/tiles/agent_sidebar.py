@@ -14,7 +14,7 @@ from textual.timer import Timer
 from zenith_tui.signals import Signal, Throttle, until_next
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.tiles.agent_rows import COLUMN_NAMES, WIDTH, rows_of, until_duration_changes
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.workspace.layout.folders import branch_of
@@ -65,7 +65,7 @@ class AgentSidebar(VirtualList[SidebarLine]):
     def on_mount(self) -> None:
         follow(self, self._panes.changed, self._fills.request)
         follow(self, self._notes_used, self._fills.request)
-        self.run_worker(self._follow_branches)  # type: ignore[arg-type]
+        start_work(self, self._follow_branches)
         self._fills.request()
 
     def on_resize(self) -> None:

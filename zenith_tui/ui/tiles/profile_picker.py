@@ -15,7 +15,7 @@ from zenith_tui.agents.executables import installed
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import printable
 from zenith_tui.ui.keys.runner import ActionRunner
-from zenith_tui.ui.tasks import follow
+from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.widgets.choice_list import ChoiceList
 from zenith_tui.ui.widgets.dialogs import Box, Pick
 from zenith_tui.ui.widgets.state_labels import MUTED
@@ -60,7 +60,7 @@ class ProfilePicker(Widget):
         self._runner.run(str(event.option_id))
 
     def _fill(self) -> None:
-        self.run_worker(self._list_choices, exclusive=True)  # type: ignore[arg-type]
+        start_work(self, self._list_choices, replaces=True)
 
     async def _list_choices(self) -> None:
         options = self._options

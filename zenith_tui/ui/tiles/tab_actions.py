@@ -9,7 +9,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import attempt
 from zenith_tui.ui.tiles.actions import is_in_use
-from zenith_tui.ui.widgets.dialogs import choose, pick, prompt
+from zenith_tui.ui.widgets.dialogs import confirm, pick, prompt
 from zenith_tui.ui.widgets.state_labels import MUTED
 from zenith_tui.workspace.layout.folders import short_path
 from zenith_tui.workspace.layout.tabs import Tab, Tabs
@@ -87,7 +87,7 @@ class TabActions(Feature):
         busy = [f"{pane.id} {pane.name}" for pane in self.panes.in_tab(tab) if is_in_use(pane)]
         if busy and len(self.tabs) > 1:
             body = f"This ends {', '.join(busy)}, and everything started there."
-            if await choose(self.app, f"Close the tab {tab.name}?", body, ["Close", "Cancel"]) != "Close":
+            if not await confirm(self.app, f"Close the tab {tab.name}?", body, "Close"):
                 return
         attempt(self.app, lambda: self.panes.close_tab(tab))
 

@@ -37,6 +37,10 @@ class Dialog(SeeThroughScreen[T | None], Generic[T]):
     def action_cancel(self) -> None:
         self.finish(None)
 
+    def give_way(self) -> None:
+        self.gave_way = True
+        self.finish(None)
+
     def finish(self, result: T | None) -> None:
         """Safe to call twice, as a double click does."""
         if self.is_active:
@@ -187,8 +191,7 @@ def has_dialog(app: App[Any]) -> bool:
 def close_dialogs(app: App[Any]) -> None:
     for dialog in reversed(app.screen_stack):
         if isinstance(dialog, Dialog):
-            dialog.gave_way = True
-            dialog.finish(None)
+            dialog.give_way()
 
 
 async def show(app: App[Any], dialog: Dialog[T]) -> T | None:
@@ -204,6 +207,10 @@ async def show(app: App[Any], dialog: Dialog[T]) -> T | None:
 
 async def choose(app: App[Any], title: str, body: str, choices: Sequence[str]) -> str | None:
     return await show(app, Choose(title, body, choices))
+
+
+async def confirm(app: App[Any], title: str, body: str, verb: str) -> bool:
+    return await choose(app, title, body, [verb, "Cancel"]) == verb
 
 
 async def prompt(app: App[Any], title: str, value: str = "") -> str | None:

@@ -9,6 +9,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.widgets.diff_rows import GUTTER, DiffRow, diff_rows
 from zenith_tui.vault.approval import Difference
 
@@ -54,7 +55,7 @@ class DiffView(ScrollView, can_focus=True):
         self._width = self.scrollable_content_region.width
         self.refresh()
         if self._width:
-            self.run_worker(self._fill, exclusive=True)  # type: ignore[arg-type]
+            start_work(self, self._fill, replaces=True)
 
     async def _fill(self) -> None:
         self._rows = await asyncio.to_thread(diff_rows, self._differences, self._width, named=self._named)

@@ -1,6 +1,5 @@
 """A dialog that lists what matches as the user types."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
@@ -10,8 +9,9 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
+from zenith_tui.signals import Signal
 from zenith_tui.ui.markdown.spans import Span
+from zenith_tui.ui.tasks import Reload
 from zenith_tui.ui.widgets.dialogs import Box, Dialog
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 
@@ -48,7 +48,9 @@ class Finder(Dialog[bool], Generic[T]):
         self.answered: str | None = None
         """The query that the list belongs to."""
         self._hint = Static(classes="hint", markup=False)
-        self._asking: asyncio.Task[None] | None = None
+        self._asked = query
+        self._was_answered: Signal[()] = Signal()
+        self.ask_again = Reload(self, self._ask).request
 
     async def find(self, query: str) -> Sequence[T]:
         raise NotImplementedError
@@ -79,39 +81,28 @@ class Finder(Dialog[bool], Generic[T]):
     def on_mount(self) -> None:
         self.ask_again()
 
-    def on_unmount(self) -> None:
-        if self._asking:
-            self._asking.cancel()
-
     def on_input_changed(self) -> None:
-        if self.box.value != self.answered:
+        if self.box.value != self._asked:
             self.ask_again()
 
-    def ask_again(self) -> None:
-        """One question at a time: the keys typed meanwhile make one more, for the newest text."""
-        if not self._asking or self._asking.done():
-            self._asking = in_background(self._ask())
-
     async def _ask(self) -> None:
-        while True:
-            query = self.box.value
-            try:
-                entries = await self.find(query)
-                self.listing.show(entries, self.listing.index if query == self.answered else 0)
-                hint = self.hint()
-            except ZenithError as error:
-                self.listing.show([])
-                hint = str(error)
+        query = self._asked = self.box.value
+        try:
+            entries = await self.find(query)
+            self.listing.show(entries, self.listing.index if query == self.answered else 0)
+            self.show_hint(self.hint())
+        except ZenithError as error:
+            self.listing.show([])
+            self.show_hint(str(error))
+        finally:
             self.answered = query
-            self.show_hint(hint)
-            if query == self.box.value:
-                return
+            self._was_answered.emit()
+        self.on_input_changed()  # while `catch_up` waits, no event does
 
     async def catch_up(self) -> None:
         """Until the list belongs to what is typed."""
         self.on_input_changed()
-        if self._asking:
-            await asyncio.wait([self._asking])
+        await self._was_answered.until(lambda: self.answered == self._asked == self.box.value)
 
     async def on_input_submitted(self) -> None:
         await self.catch_up()

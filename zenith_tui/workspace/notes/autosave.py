@@ -52,7 +52,6 @@ class Autosave:
 
     async def recover(self, draft: NoteDraft) -> None:
         self._drafted = draft
-        self.buffer.base = draft.base
         await self.save()
 
     async def close(self) -> None:
@@ -68,7 +67,7 @@ class Autosave:
             try:
                 await self._sync()
             except ZenithError as error:
-                self.buffer.problem = str(error)
+                self.buffer.set_problem(str(error))
         self._changed()
 
     async def save(self, *, asked: bool = False) -> None:
@@ -79,11 +78,11 @@ class Autosave:
         async with self._file_lock:
             try:
                 await self._save(asked)
-                buffer.problem = ""
+                buffer.set_problem("")
             except (ZenithError, OSError) as error:
                 if asked or buffer.problem != str(error):
                     self._notifier.notify(f"{buffer.path} is not saved; your text is kept. {error}", "error")
-                buffer.problem = str(error)
+                buffer.set_problem(str(error))
         await self._update_draft()
         self._changed()
 
@@ -117,7 +116,7 @@ class Autosave:
         except NoteChanged:  # between our read and our write
             await self._sync()
             return
-        buffer.base, buffer.missing = text, False
+        buffer.rebase(text)
         await self._absorb(written)
 
     def _would_expose(self, before: str, after: str) -> bool:
@@ -131,7 +130,7 @@ class Autosave:
         if not on_disk and on_disk != buffer.base:
             await asyncio.sleep(REWRITE_SECONDS)
             on_disk = await read(buffer.path)
-        buffer.missing = on_disk is None
+        buffer.set_missing(on_disk is None)
         if on_disk is not None:
             await self._absorb(on_disk)
 
@@ -142,7 +141,8 @@ class Autosave:
             edits = await asyncio.to_thread(_merge, buffer.base, typed, on_disk)
             if buffer.text is not typed:
                 continue
-            was_conflicted, buffer.base = buffer.conflicted, on_disk
+            was_conflicted = buffer.conflicted
+            buffer.rebase(on_disk)
             buffer.absorb(edits)
             if buffer.conflicted and not was_conflicted:
                 self._notifier.notify(
@@ -173,7 +173,7 @@ class Autosave:
             try:
                 await asyncio.to_thread(self._drafts.replace, old, new)
             except OSError as error:
-                buffer.problem = f"No draft can be kept: {error}"
+                buffer.set_problem(f"No draft can be kept: {error}")
                 return False
             self._drafted = new
             return True

@@ -15,10 +15,10 @@ CONFLICT_OPENING = "<<<<<<< yours\n"
 
 
 class Buffer:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, base: str | None = None) -> None:
         self.path = path
         self.text = text
-        self.base = text
+        self.base = text if base is None else base
         """What the file held when it was last read or written."""
         self.missing = False
         self.problem = ""
@@ -71,6 +71,21 @@ class Buffer:
     def offset_of(self, line: int) -> int:
         """The start of a line counted from 1, or of the last line if there are fewer."""
         return len(self.text) - len(self.text.split("\n", min(max(line - 1, 0), len(self.text)))[-1])
+
+    def rename(self, path: str) -> None:
+        self.path = path
+
+    def set_editing(self, editing: bool) -> None:
+        self.editing = editing
+
+    def set_problem(self, problem: str) -> None:
+        self.problem = problem
+
+    def set_missing(self, missing: bool) -> None:
+        self.missing = missing
+
+    def rebase(self, on_disk: str) -> None:
+        self.base, self.missing = on_disk, False
 
     def scroll_to(self, offset: int) -> None:
         self.top = offset

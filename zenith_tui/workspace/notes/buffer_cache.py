@@ -69,13 +69,13 @@ class BufferCache:
             except ZenithError as error:
                 self._notifier.notify(str(error), "error")
                 continue
-            recovered.append(self._add(Buffer(draft.path, draft.text)))
+            recovered.append(self._add(Buffer(draft.path, draft.text, draft.base)))
             await self._autosaves[recovered[-1]].recover(draft)
         return recovered
 
     async def renamed(self, old: str, new: str) -> None:
         if buffer := self._find(old):
-            buffer.path = new
+            buffer.rename(new)
             await self._autosaves[buffer].sync()
 
     async def follow(self, changed: list[str], shown: Buffer | None) -> None:

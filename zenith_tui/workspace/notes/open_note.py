@@ -190,7 +190,7 @@ class OpenNote:
 
     def set_editing(self, editing: bool) -> None:
         if self.buffer:
-            self.buffer.editing = editing
+            self.buffer.set_editing(editing)
             in_background(self._buffers.save(self.buffer))
             self.changed.emit()
 
@@ -269,7 +269,8 @@ class OpenNote:
             self._following.callback(buffer.moved.connect(self.selection_changed.emit))
             self._following.callback(buffer.edited.connect(self.edited.emit))
             self.recent = list(dict.fromkeys([buffer.path, *self.recent]))[:MOST_RECENT]
-            buffer.top = buffer.top if top is None else top
+            if top is not None:
+                buffer.scroll_to(top)
             self._tiles.add(NOTE, focus=focus)
         else:
             self._tiles.remove(NOTE)
