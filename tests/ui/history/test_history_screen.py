@@ -51,7 +51,7 @@ async def test_o_opens_what_a_merge_left_or_else_the_chosen_file(root):
     put(root, {"Old.md": "Radish.\n", "Plan.md": "Peas.\n"})
     put(root, {f"A long series of meetings, number {n}.md": "[[Old]]\n" for n in range(1, 4)})
     async with running_app(root, (80, 24)) as (app, user):
-        await app.workspace.vault.as_user().change(lambda view, changes: merge(view, changes, "Old", "Plan"))
+        await app.workspace.vault.as_user().change(lambda view: merge(view, "Old", "Plan"))
         for keys, opened in (("o", "Plan.md"), ("JJo", "A long series of meetings, number 2.md")):
             await user.command("u")
             await user.see("…number 3")
