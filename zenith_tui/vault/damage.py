@@ -18,7 +18,7 @@ from zenith_tui.vault.index.index_requests import FindDamagedLinks, ListSymlinks
 from zenith_tui.vault.index.results import ChangedFile, DamagedLink
 from zenith_tui.vault.kinds import FileKind, holds_links, is_markdown, is_note, kind_of
 from zenith_tui.vault.links import unlinkable_in
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.validity import faults_in
 from zenith_tui.vault.text import decode
 from zenith_tui.vault.view import View

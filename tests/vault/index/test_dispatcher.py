@@ -14,6 +14,7 @@ from zenith_tui.vault.index import index_requests as requests
 from zenith_tui.vault.index.results import ChangedFile
 from zenith_tui.vault.index.storage.index_file import open_tables, privacy_key
 from zenith_tui.vault.index.worker import read_ahead
+from zenith_tui.vault.index.worker.dispatcher import load_handlers
 
 SECRET = (
     "---\ncanarykey: canaryvalue\naliases: [canaryalias]\n---\n"
@@ -61,6 +62,7 @@ def test_every_request_has_a_handler_and_a_canary():
     declared = {kind for base in bases for kind in base.__subclasses__()} - bases
     of_no_note = [requests.ListSymlinks]  # test_damage has one in a private folder
     of_no_note += [requests.SelectPlannedNotes]  # it looks only at the notes that it is given
+    load_handlers()
     assert declared == set(requests.HANDLERS) == {*map(type, REQUESTS), *of_no_note}
 
 

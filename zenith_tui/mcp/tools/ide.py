@@ -10,7 +10,6 @@ from zenith_tui.mcp.registry import Call, tool
 from zenith_tui.signals import in_background
 from zenith_tui.vault import disk
 from zenith_tui.vault.text import read_text
-from zenith_tui.workspace.panes import scripting
 
 # Claude takes a third reply, TAB_CLOSED, for a yes. We never give it to openDiff.
 ACCEPTED, REJECTED = "FILE_SAVED", "DIFF_REJECTED"
@@ -103,6 +102,8 @@ def _is_hidden(call: Call, place: str) -> bool:
 
 async def _pass_on_reason(call: Call, path: str, reason: str) -> None:
     """A rejection has no place for a reason, and ends Claude's turn. So the reason starts the next one."""
+    from zenith_tui.workspace.panes import scripting  # a server on stdio has no panes, and starts sooner
+
     assert call.workspace
     message = f"I rejected your edit to {path}: {reason}"
     if pane := call.workspace.panes.get(call.actor.pane_id or 0):

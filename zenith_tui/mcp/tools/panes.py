@@ -3,15 +3,16 @@
 import asyncio
 import contextlib
 import time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.workspace.panes import scripting
-from zenith_tui.workspace.panes.delegation import Delegation
-from zenith_tui.workspace.panes.pane import Pane
+
+if TYPE_CHECKING:  # a server on stdio has no panes, and starts sooner without them
+    from zenith_tui.workspace.panes.delegation import Delegation
+    from zenith_tui.workspace.panes.pane import Pane
 
 PaneId = Annotated[int | str, Meta(description="The pane's id or name, from list_panes.")]
 Seconds = Annotated[float, Meta(ge=0, description="Seconds to wait for the answer.")]
@@ -76,7 +77,9 @@ async def read_pane(
     return await _reading(call, delegation, delegation.pane(pane), offset, screen)
 
 
-async def _delegation(call: Call) -> Delegation:
+async def _delegation(call: Call) -> "Delegation":
+    from zenith_tui.workspace.panes.delegation import Delegation
+
     workspace = call.workspace
     assert workspace
     await workspace.clients.ask_for_pane_tools(call.client)
@@ -93,7 +96,9 @@ def _deadline(call: Call, timeout: float) -> float:
     return time.monotonic() + min(timeout, call.actor.patience)
 
 
-async def _outcome(call: Call, delegation: Delegation, pane: Pane, deadline: float) -> str:
+async def _outcome(call: Call, delegation: "Delegation", pane: "Pane", deadline: float) -> str:
+    from zenith_tui.workspace.panes import scripting
+
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(deadline - time.monotonic()):
             await scripting.wait_for_state(pane, scripting.AT_REST, None)
@@ -104,7 +109,7 @@ async def _outcome(call: Call, delegation: Delegation, pane: Pane, deadline: flo
     return await _reading(call, delegation, pane, 0, screen=pane.state in ("error", "exited"))
 
 
-async def _reading(call: Call, delegation: Delegation, pane: Pane, offset: int, screen: bool) -> str:
+async def _reading(call: Call, delegation: "Delegation", pane: "Pane", offset: int, screen: bool) -> str:
     await delegation.check_is_agent(pane)
     answer = None if screen else await pane.last_answer()
     text = answer or "\n".join(pane.terminal.text(0 if screen else SCROLLBACK_LINES)).strip()
@@ -118,5 +123,5 @@ async def _reading(call: Call, delegation: Delegation, pane: Pane, offset: int, 
     return f"{heading}{text[offset:end]}\n[Cut at {end} of {len(text)} characters. Go on: read_pane({again})]"
 
 
-def _title(pane: Pane) -> str:
+def _title(pane: "Pane") -> str:
     return f"Pane {pane.id} ({pane.name})"

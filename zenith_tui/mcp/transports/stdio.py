@@ -119,20 +119,23 @@ class Relay:
 
     async def _start_local(self) -> Connection:
         # A relay that always finds a host has no need of these.
-        from zenith_tui.mcp.calls import Services
-        from zenith_tui.mcp.transports.connection import Connection
         from zenith_tui.vault.changes import VaultWatcher
-        from zenith_tui.vault.gate import Vault
         from zenith_tui.vault.index.index import Index
 
         changes = VaultWatcher(self._config.vault)
         index = Index(self._config, changes)
-        index.progressed.connect(changes.start)  # not sooner, or it would slow the first answer
-        vault = Vault(self._config, index)
         self._local_services.push_async_callback(changes.close)
         self._local_services.push_async_callback(index.close)
-        self._local_services.push_async_callback(vault.close)
         index.start()
+        index.progressed.connect(changes.start)  # not sooner, or it would slow the first answer
+        await asyncio.sleep(0)  # the worker starts on another core while the rest is imported
+
+        from zenith_tui.mcp.calls import Services
+        from zenith_tui.mcp.transports.connection import Connection
+        from zenith_tui.vault.gate import Vault
+
+        vault = Vault(self._config, index)
+        self._local_services.push_async_callback(vault.close)
         await vault.start()
         self._local = Connection(Services(self._config, vault, index), self._client, _write)
         self._local_services.callback(self._local.close)

@@ -19,7 +19,7 @@ from zenith_tui.ui.markdown.parser_events import Event, fresh_start, read_events
 from zenith_tui.ui.markdown.property_table import property_blocks
 from zenith_tui.ui.markdown.spans import DECORATION, Clickable, Row, Span
 from zenith_tui.ui.markdown.table_layout import Table, TableRow
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 
 EVENTS_AT_A_TIME = 100
 LONGEST_BLOCK = 4000

@@ -19,7 +19,7 @@ from zenith_tui.ui.markdown.property_table import property_blocks
 from zenith_tui.ui.markdown.spans import DECORATION, Clickable, Span, width_of
 from zenith_tui.vault.kinds import FileKind, is_canvas, is_note, is_pdf, is_picture, kind_of
 from zenith_tui.vault.links import split_link
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.markdown.plain_text import as_markdown
 from zenith_tui.vault.pdf.pdf_pages import linked_page

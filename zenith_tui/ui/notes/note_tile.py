@@ -26,7 +26,7 @@ from zenith_tui.ui.widgets.caption import Caption
 from zenith_tui.ui.widgets.context_menu import Item
 from zenith_tui.ui.widgets.dialogs import prompt
 from zenith_tui.vault.changes import VaultWatcher
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.wording import counted
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.undo_stack import Edit

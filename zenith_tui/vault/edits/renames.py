@@ -15,7 +15,8 @@ from zenith_tui.vault.edits import base_renames
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of, spliced, urls_in
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
 from zenith_tui.vault.markdown.base_blocks import base_blocks
-from zenith_tui.vault.markdown.front_matter import body_start, read_front_matter
+from zenith_tui.vault.markdown.body import body_start
+from zenith_tui.vault.markdown.front_matter import read_front_matter
 from zenith_tui.vault.markdown.note import TAG, parse
 from zenith_tui.vault.markdown.task_fields import inline_fields
 from zenith_tui.vault.spans import Spans

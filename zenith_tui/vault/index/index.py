@@ -17,7 +17,6 @@ from zenith_tui.vault.index.index_requests import Answer, IndexRequest, SearchNo
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 from zenith_tui.vault.index.supervisor import Interrupted, WorkerSupervisor
 from zenith_tui.vault.presence import Presence, VaultGone
-from zenith_tui.vault.privacy import PrivacyPolicy
 
 PATIENCE = 30.0
 """Seconds that a request waits for the first indexing, before it is answered from what there is."""
@@ -121,17 +120,18 @@ class Index:
         return answer
 
     async def _ask(self, request: IndexRequest[Answer], wait: float | None) -> Answer:
-        fields = msgspec.structs.asdict(request)
-        request = type(request)(**{name: _encodable(value) for name, value in fields.items()})
+        encoded = _encoded(request)
         self._require_vault()
         self._worker.retry()
         for attempt in range(_ATTEMPTS):
             await self.wait(wait)
             was_stalled = bool(self._worker.problem)
-            if not request.for_user:
+            if self._config.privacy_problem and not request.for_user:  # any other, the worker finds itself
+                from zenith_tui.vault.privacy import PrivacyPolicy  # slow to import
+
                 await asyncio.to_thread(PrivacyPolicy.of(self._config).require_known)
             with contextlib.suppress(Interrupted):
-                answer = await self._worker.ask(request)
+                answer = await self._worker.ask(encoded)
                 self._require_vault()
                 if was_stalled and not attempt:
                     continue  # that failure may be from before the cause went, and have cut the wait short
@@ -160,6 +160,14 @@ class Index:
 
     def _rescan(self) -> None:
         self._worker.send(messages.Rescan())
+
+
+def _encoded(request: IndexRequest[Any]) -> bytes:
+    try:
+        return msgspec.msgpack.encode(request)
+    except UnicodeEncodeError:
+        fields = {name: _encodable(value) for name, value in msgspec.structs.asdict(request).items()}
+        return msgspec.msgpack.encode(type(request)(**fields))
 
 
 def _nameable(paths: Iterable[str]) -> list[str]:

@@ -27,7 +27,7 @@ HANDLERS: "dict[type[IndexRequest[Any]], Callable[[Any, Any], Any]]" = {}
 
 
 class QueryRefused(ZenithError):
-    """The fault is in what was asked, and the index is sound."""
+    """The fault is in what was asked, or in the settings, and the index is sound."""
 
 
 class IndexRequest(Struct, Generic[Answer], tag=True, array_like=True, kw_only=True):

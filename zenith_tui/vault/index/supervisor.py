@@ -4,14 +4,12 @@ import asyncio
 import contextlib
 import itertools
 import logging
-from typing import Any
 
 import msgspec
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Signal, in_background
 from zenith_tui.vault.index import messages
-from zenith_tui.vault.index.index_requests import IndexRequest
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 
 log = logging.getLogger(__name__)
@@ -76,13 +74,13 @@ class WorkerSupervisor:
         self.is_ready = False
         self.send(messages.Rescan(report=True))
 
-    async def ask(self, request: IndexRequest[Any]) -> msgspec.Raw:
+    async def ask(self, request: bytes) -> msgspec.Raw:
         if not self._process:
             await self.changed.until(lambda: self._process or self.problem)
         if not self._process:
             raise ZenithError(self.problem) if self.problem else Interrupted
         number = next(self._numbers)
-        self.send(messages.Ask(number, msgspec.Raw(msgspec.msgpack.encode(request))))
+        self.send(messages.Ask(number, msgspec.Raw(request)))
         self._waiting[number] = answer = asyncio.Future[msgspec.Raw]()
         try:
             return await answer

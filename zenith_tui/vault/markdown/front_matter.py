@@ -3,18 +3,18 @@
 Values stay as they were written. YAML's own types would turn `no` into False and `12:30` into 750.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import yaml
 
+from zenith_tui.vault.markdown.body import FRONT_MATTER
+
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
 
 MAX_DEPTH = 32
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.S | re.M)
 NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -45,13 +45,8 @@ class _Invalid(Exception):
         self.problem = _line(event), reason
 
 
-def body_start(text: str) -> int:
-    found = _FRONT_MATTER.match(text)
-    return found.end() if found else 0
-
-
 def read_front_matter(text: str, *, mark_quoted: bool = False) -> FrontMatter:
-    if not (found := _FRONT_MATTER.match(text)):
+    if not (found := FRONT_MATTER.match(text)):
         return FrontMatter()
     matter = read_yaml(f"\n{found[1]}", mark_quoted=mark_quoted)  # so that lines are the note's
     matter.end = found.end()

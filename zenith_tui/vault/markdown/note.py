@@ -6,7 +6,8 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
-from zenith_tui.vault.markdown.front_matter import FrontMatter, Value, body_start, read_front_matter
+from zenith_tui.vault.markdown.body import body_start
+from zenith_tui.vault.markdown.front_matter import FrontMatter, Value, read_front_matter
 from zenith_tui.vault.markdown.link_syntax import WrittenLink, find_links
 from zenith_tui.vault.markdown.structure import Structure, read_structure
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from zenith_tui.vault.markdown.note import Note
 from zenith_tui.vault.markdown.structure import BLANK
+
+if TYPE_CHECKING:
+    from zenith_tui.vault.markdown.note import Note
 
 PRIORITIES = ("lowest", "low", "none", "medium", "high", "highest")
 TASK_KEYS = frozenset({"due", "scheduled", "start", "created", "done", "completion", "cancelled", "priority"})
@@ -46,7 +48,7 @@ class InlineField(NamedTuple):
     """Of the key."""
 
 
-def inline_fields(note: Note) -> Iterator[InlineField]:
+def inline_fields(note: "Note") -> Iterator[InlineField]:
     """The note's own fields: none in code, and none that belong to a task."""
     if "::" not in note.text:
         return

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from zenith_tui.vault.index.storage.extraction import cut_point
 from zenith_tui.vault.index.storage.table_rows import Section
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.plain_text import plain_text
 
 PASSAGE_CHARACTERS = 500

@@ -14,7 +14,6 @@ from typing import Literal, NamedTuple
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.search import expressions, term_matching
 from zenith_tui.vault.index.search import query_syntax as syntax
-from zenith_tui.vault.index.search.note_parts import PARTS
 from zenith_tui.vault.index.search.query import HASHTAG
 from zenith_tui.vault.index.search.query_syntax import (
     AllOf,
@@ -29,7 +28,6 @@ from zenith_tui.vault.index.search.query_syntax import (
 from zenith_tui.vault.index.search.user_regex import Deadline, UserRegex
 from zenith_tui.vault.index.storage.analyzer import fold_word, phrase_pattern, words_of
 from zenith_tui.vault.index.storage.tables import IndexTables, as_json
-from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.markdown.task_fields import TASK_KEYS, is_open, task_fields
 from zenith_tui.vault.regex_syntax import from_javascript
 
@@ -135,6 +133,8 @@ class Conditions:
         return self._part(name, term, context)
 
     def _part(self, name: str, term: Node, context: _Context) -> Test:
+        from zenith_tui.vault.index.search.note_parts import PARTS  # slow to import
+
         inner = replace(context, piece="text")
         test, cut = self._compile(term, inner), PARTS[name]
         could_hold = self._compile(_needed_by(term), inner)  # cutting costs far more than looking
@@ -174,6 +174,8 @@ class Conditions:
             return self._compile(Not(Operator("tag", term.term)), context)
         fits = self._compile(term, replace(context, piece="tag"))
         if context.piece != "note":
+            from zenith_tui.vault.markdown.note import parse  # slow to import
+
             return lambda note, piece: (
                 "#" in piece and any(fits(note, f"#{tag}") for tag in parse(piece).tags)
             )

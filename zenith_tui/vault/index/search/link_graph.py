@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.results import Backlink, Unresolved
@@ -11,12 +12,14 @@ from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
 from zenith_tui.vault.kinds import note_name
 from zenith_tui.vault.links import Resolver, is_placeholder, link_key
-from zenith_tui.vault.markdown.note import Note
+
+if TYPE_CHECKING:
+    from zenith_tui.vault.markdown.note import Note
 
 CONTEXT_CHARACTERS = 200
 NAMED_SOURCES = 3
 
-LoadNote = Callable[[str], Note | None]
+LoadNote = Callable[[str], "Note | None"]
 """None for a file that is not Markdown, whose subpaths cannot be checked."""
 
 

@@ -10,58 +10,50 @@ open ends with the text, and a stray quote or parenthesis is passed over.
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from zenith_tui.vault.index.index_requests import QueryRefused
 
 MOST_NESTING = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class QuotedPhrase:
+class QuotedPhrase(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Regex:
+class Regex(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     sign: str
     bound: str
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+class Not(Struct, frozen=True):
     term: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class AllOf:
+class AllOf(Struct, frozen=True):
     terms: "tuple[Node, ...]"
 
 
-@dataclass(frozen=True, slots=True)
-class AnyOf:
+class AnyOf(Struct, frozen=True):
     terms: "tuple[Node, ...]"
 
 
-@dataclass(frozen=True, slots=True)
-class Operator:
+class Operator(Struct, frozen=True):
     name: str
     term: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class HasProperty:
+class HasProperty(Struct, frozen=True):
     key: "Node"
     value: "Node | None" = None
 

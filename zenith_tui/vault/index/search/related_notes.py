@@ -12,7 +12,7 @@ from zenith_tui.vault.index.search.ranker import Ranker
 from zenith_tui.vault.index.search.vocabulary import MOST_TERMS
 from zenith_tui.vault.index.storage.analyzer import is_unspaced, pairs, words_of
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.plain_text import plain_text
 
 OPENING_CHARACTERS = 120

@@ -4,7 +4,7 @@ from zenith_tui.vault.index.results import Hit
 from zenith_tui.vault.index.search.matches import excerpt, marks_within
 from zenith_tui.vault.index.search.ranking import Ranked
 from zenith_tui.vault.kinds import is_canvas, is_pdf
-from zenith_tui.vault.markdown.front_matter import body_start
+from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.plain_text import markup_spans, without
 from zenith_tui.vault.spans import Span
 

@@ -28,7 +28,6 @@ _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not `\w`
 _EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001faff"
 WORD = re.compile(rf"([{_UNSPACED}]+)|(?>(?:[^\W_{_UNSPACED}]+|[{_MARKS}{_INDIC}]+)+)|[{_EMOJI}]")
 SPACED_LETTER = rf"[^\W_{_UNSPACED}]"
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _ACCENT = re.compile(f"[{_MARKS}\u0640](?<!и\u0306)")  # й is a letter of its own
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ANY_QUOTE = str.maketrans({"'": "['’]", "’": "['’]", '"': '["“”]'})
@@ -85,7 +84,7 @@ def words_of(text: str) -> list[str]:
 
 
 def is_unspaced(word: str) -> bool:
-    return not word.isascii() and _UNSPACED_CHARACTER.match(word) is not None
+    return not word.isascii() and bool((found := WORD.match(word, 0, 1)) and found[1])
 
 
 def pairs(run: str) -> list[str]:

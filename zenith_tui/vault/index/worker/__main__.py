@@ -11,7 +11,9 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import partial, reduce
+from operator import or_
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
@@ -20,13 +22,18 @@ import msgspec
 from zenith_tui import paths
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.index import messages
-from zenith_tui.vault.index.index_requests import FindNames, QueryRefused
+from zenith_tui.vault.index.index_requests import (
+    FindNames,
+    IndexRequest,
+    PagedRequest,
+    QueryRefused,
+    TracedRequest,
+)
 from zenith_tui.vault.index.meaning.meanings import Meanings
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 from zenith_tui.vault.index.storage.index_file import is_damage, open_tables
 from zenith_tui.vault.index.storage.tables import IndexTables
-from zenith_tui.vault.index.worker.base_runs import load_evaluator
-from zenith_tui.vault.index.worker.dispatcher import decode_request, dispatch
+from zenith_tui.vault.index.worker.dispatcher import dispatch, load_handlers
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.index.worker.indexer import Indexer
 
@@ -36,6 +43,10 @@ INDEXED_AT_ONCE = 50
 """More changed files than this are indexed in the background, with progress shown."""
 
 _FAULTS = (sqlite3.Error, OSError, ZenithError)
+_IDLE_SECONDS = 0.1
+"""With nothing asked for so long, it loads what later requests would wait for."""
+_REQUESTS = [each for kind in (IndexRequest, TracedRequest, PagedRequest) for each in kind.__subclasses__()]
+_decode_request = msgspec.msgpack.Decoder(reduce(or_, _REQUESTS)).decode
 
 
 class Worker:
@@ -91,10 +102,22 @@ class Worker:
         self._indexer.tables.db.close()
 
     def _next_message(self) -> messages.ToWorker | None:
+        if not self._has_been_idle and not self._must_scan:
+            with suppress(Empty):
+                return self._inbox.get(timeout=_IDLE_SECONDS)
+            self._has_been_idle = True
+            self._attempt(self._load_ahead)
         try:
             return self._inbox.get(timeout=None if self._must_scan else self._meanings.patience)
         except Empty:
             return messages.Wake()
+
+    def _load_ahead(self) -> None:
+        load_handlers()
+        if self._indexer.tables.value("SELECT 1 FROM files WHERE path LIKE '%.base' LIMIT 1"):
+            from zenith_tui.vault.bases import syntax, views  # noqa: F401
+
+            syntax.parse_formula("true")  # which would slow the first run by half
 
     def _attempt(self, work: Callable[[], None]) -> None:
         try:
@@ -129,16 +152,13 @@ class Worker:
         if not indexer.pending and (status := self._meanings.advance()) != self._reported_meaning:
             self._reported_meaning = status
             self._send(status)
-        if not (self._has_been_idle or indexer.pending) and self._inbox.empty():
-            self._has_been_idle = True
-            load_evaluator(indexer.tables)
 
     def _answer(self, number: int, encoded: msgspec.Raw) -> None:
         if self._withdrawn:
             self._withdrawn -= {each for each in self._withdrawn.copy() if each < number}
             if number in self._withdrawn:
                 return
-        request = decode_request(encoded)
+        request = _decode_request(encoded)
         try:
             answer = dispatch(self._view, request)
             self._report_pdfs()

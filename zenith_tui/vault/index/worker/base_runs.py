@@ -8,7 +8,6 @@ from zenith_tui.vault.bases.embedded import EmbeddedBase, embedded_bases
 from zenith_tui.vault.bases.table import BaseTable
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.index_requests import QueryRefused, RunBase
-from zenith_tui.vault.index.storage.tables import IndexTables
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
 from zenith_tui.vault.links import parse_link
@@ -36,14 +35,6 @@ def _run_base(view: IndexView, request: RunBase) -> BaseTable:
         raise QueryRefused(str(error)) from None
     table.partial = bool(view.indexer.pending or (view.indexer.pdfs.waiting and not request.for_user))
     return table
-
-
-def load_evaluator(tables: IndexTables) -> None:
-    """Ahead of the first run, which it would otherwise slow by half, if the vault has a `.base` file."""
-    if tables.value("SELECT 1 FROM files WHERE path LIKE '%.base' LIMIT 1"):
-        from zenith_tui.vault.bases import syntax, views  # noqa: F401
-
-        syntax.parse_formula("true")
 
 
 class _BaseFinder:

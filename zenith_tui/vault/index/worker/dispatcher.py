@@ -1,22 +1,29 @@
 """Gives each request to its handler, and is the one place that checks an answer against the disk."""
 
-import functools
 import itertools
-import operator
 
-import msgspec
-
-from zenith_tui.vault.index.index_requests import HANDLERS, Answer, IndexRequest, TracedRequest
-from zenith_tui.vault.index.worker import base_runs, connections, filters, handlers, listings  # noqa: F401 - fill HANDLERS
+from zenith_tui.errors import ZenithError
+from zenith_tui.vault.index.index_requests import HANDLERS, Answer, IndexRequest, QueryRefused, TracedRequest
+from zenith_tui.vault.index.worker import searches  # noqa: F401 - fills HANDLERS
 from zenith_tui.vault.index.worker.index_view import IndexView
-
-decode_request = msgspec.msgpack.Decoder(functools.reduce(operator.or_, HANDLERS)).decode
 
 _ATTEMPTS_BEFORE_SWEEP = 3
 
 
+def load_handlers() -> None:
+    """All but the search's, since a search is often the first request, and should not wait for them."""
+    from zenith_tui.vault.index.worker import base_runs, connections, filters, handlers, listings  # noqa: F401
+
+
 def dispatch(view: IndexView, request: IndexRequest[Answer]) -> Answer:
     indexer, attempts = view.indexer, itertools.count(1)
+    if type(request) not in HANDLERS:
+        load_handlers()
+    if not request.for_user:
+        try:
+            indexer.privacy.require_known()
+        except ZenithError as error:
+            raise QueryRefused(str(error)) from None
     indexer.retry_unknown()
     if not isinstance(request, TracedRequest):
         indexer.sweep(request.scope)

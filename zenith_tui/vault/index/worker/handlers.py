@@ -1,14 +1,13 @@
-"""The answers about a few files: searches, names and links. Those about many are in `listings`."""
+"""The answers about a few files: names and links. Those about many are in `listings`."""
 
 import os
 from functools import cache
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index import index_requests as requests
 from zenith_tui.vault.index import results
-from zenith_tui.vault.index.search.counts_and_attachments import count_notes, named_attachments
 from zenith_tui.vault.index.search.link_damage import damaged_links
 from zenith_tui.vault.index.search.note_problems import diagnose
 from zenith_tui.vault.index.storage.extraction import extract
@@ -19,20 +18,6 @@ from zenith_tui.vault.links import link_key
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.privacy import Verdict
 from zenith_tui.vault.text import decode
-
-
-@requests.SearchNotes.handler
-def _search(view: IndexView, request: requests.SearchNotes) -> results.SearchResults:
-    hits = view.searcher.search(
-        request.query, request.also, request.limit, request.snippet, request.as_you_type
-    )
-    found = results.SearchResults(hits, partial=bool(view.indexer.pending or view.indexer.pdfs.waiting))
-    if request.counted or (len(hits) < request.limit and ":" in request.query):
-        query = view.searcher.parse(request.query, request.as_you_type)
-        files = list(filterfalse(view.indexer.scanner.is_excluded, named_attachments(view.tables, query)))
-        found.hits += [results.Hit(path, "", 0, 0, 0, "", []) for path in files[: request.limit - len(hits)]]
-        found.total = count_notes(view.tables, query) + len(files) if request.counted else None
-    return found
 
 
 @requests.FindNames.handler

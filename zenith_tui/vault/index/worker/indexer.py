@@ -5,7 +5,9 @@ import re
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Container, Generator, Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zenith_tui.config import Settings
 from zenith_tui.errors import ZenithError
@@ -15,13 +17,15 @@ from zenith_tui.vault.index.storage.analyzer import fold_word
 from zenith_tui.vault.index.storage.scanner import FileScanner, FolderScan
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, UNSURE, FileRecord, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables, StoredFile
-from zenith_tui.vault.index.worker.file_reader import FileReader
 from zenith_tui.vault.index.worker.pdf_backlog import PdfBacklog
 from zenith_tui.vault.index.worker.read_ahead import WORTH_PROCESSES, read_ahead
 from zenith_tui.vault.kinds import is_markdown, is_pdf
 from zenith_tui.vault.privacy import PrivacyPolicy, Verdict
 from zenith_tui.vault.text import decode
 from zenith_tui.windows_paths import is_link
+
+if TYPE_CHECKING:
+    from zenith_tui.vault.index.worker.file_reader import FileReader
 
 SAMPLED_NOTES = 60
 MANY_TO_CONFIRM = 1000
@@ -37,7 +41,6 @@ class Indexer:
     def __init__(self, root: Path, tables: IndexTables, settings: Settings) -> None:
         self.root, self.tables = root, tables
         self.scanner, self.privacy = FileScanner(root, settings), PrivacyPolicy(root, settings)
-        self._reader = FileReader(self.scanner, self.privacy)
         self.hidden: dict[str, int] = {}
         """The stamp of each file that is private, or that cannot be read and so may be."""
         self.hidden_version = 0
@@ -56,6 +59,12 @@ class Indexer:
         """Unchanged files that may have become private or public. They stay here if a write fails."""
         self._ahead: Generator[FileRecord | None, None, None] | None = None
         self._has_deleted = False
+
+    @cached_property
+    def _reader(self) -> "FileReader":
+        from zenith_tui.vault.index.worker.file_reader import FileReader  # most starts parse nothing
+
+        return FileReader(self.scanner, self.privacy)
 
     def scan(self, folder: str = "") -> list[str]:
         """The files under a folder that are not as they were last seen, those now gone included."""

@@ -18,7 +18,6 @@ from zenith_tui.vault.index import messages
 from zenith_tui.vault.index.storage.analyzer import Analyzer
 from zenith_tui.vault.index.storage.scanner import FileScanner
 from zenith_tui.vault.index.storage.table_rows import FileRecord
-from zenith_tui.vault.index.worker.file_reader import FileReader
 from zenith_tui.vault.privacy import PrivacyPolicy
 
 WORTH_PROCESSES = 1000
@@ -81,6 +80,8 @@ def _end_with_worker() -> None:
 
 
 def main() -> None:
+    from zenith_tui.vault.index.worker.file_reader import FileReader  # the worker may never need the parsers
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with contextlib.suppress(OSError, msgspec.DecodeError):  # the worker has gone
         share = messages.receive(sys.stdin.buffer)

@@ -1,5 +1,9 @@
-"""What a search answers beside its best notes: how many match in all, and the attachments that it names."""
+"""Answers `SearchNotes`: the best notes, how many match in all, and the attachments that it names."""
 
+from itertools import filterfalse
+
+from zenith_tui.vault.index import index_requests as requests
+from zenith_tui.vault.index import results
 from zenith_tui.vault.index.search.conditions import Conditions
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.search.query_syntax import AllOf, AnyOf, Node, Operator
@@ -7,9 +11,24 @@ from zenith_tui.vault.index.search.ranker import condition_of
 from zenith_tui.vault.index.search.vocabulary import Vocabulary
 from zenith_tui.vault.index.storage.table_rows import FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables
+from zenith_tui.vault.index.worker.index_view import IndexView
 
 
-def count_notes(tables: IndexTables, query: Query) -> int:
+@requests.SearchNotes.handler
+def _search(view: IndexView, request: requests.SearchNotes) -> results.SearchResults:
+    hits = view.searcher.search(
+        request.query, request.also, request.limit, request.snippet, request.as_you_type
+    )
+    found = results.SearchResults(hits, partial=bool(view.indexer.pending or view.indexer.pdfs.waiting))
+    if request.counted or (len(hits) < request.limit and ":" in request.query):
+        query = view.searcher.parse(request.query, request.as_you_type)
+        files = list(filterfalse(view.indexer.scanner.is_excluded, _named_attachments(view.tables, query)))
+        found.hits += [results.Hit(path, "", 0, 0, 0, "", []) for path in files[: request.limit - len(hits)]]
+        found.total = _count_notes(view.tables, query) + len(files) if request.counted else None
+    return found
+
+
+def _count_notes(tables: IndexTables, query: Query) -> int:
     """Those that meet the condition, and have one of the optional words if there are any."""
     terms = Vocabulary(tables).terms(query)
     if not query.has_optional_words:
@@ -23,7 +42,7 @@ def count_notes(tables: IndexTables, query: Query) -> int:
     return sum(map(Conditions(tables, condition_of(query, terms)).accepts, notes))
 
 
-def named_attachments(tables: IndexTables, query: Query) -> list[str]:
+def _named_attachments(tables: IndexTables, query: Query) -> list[str]:
     """As in Obsidian, `path:` and `file:` match any file. Nothing else does."""
     if query.has_optional_words or not query.condition or not _names_files(query.condition):
         return []
