@@ -42,27 +42,28 @@ def _escaped(text: str, openers: Iterable[re.Match[str]]) -> str:
 
 
 def _unclosed(prose: str) -> Iterator[re.Match[str]]:
-    position, missing = 0, set[str]()
+    position, closers = 0, dict[str, int]()
     while opener := _OPENER.search(prose, position):
-        if not (position := _closed_at(prose, opener, missing)):
+        if not (position := _closed_at(prose, opener, closers)):
             position = opener.end()
             yield opener
 
 
-def _closed_at(prose: str, opener: re.Match[str], missing: set[str]) -> int:
-    """Where to look for the next opener; 0 if this one stays open. `missing` spares repeated searches."""
+def _closed_at(prose: str, opener: re.Match[str], closers: dict[str, int]) -> int:
+    """Where to look for the next opener; 0 if this one stays open. `closers` has each one's next place."""
     start, end = opener.span()
     if opener["tag"] and _COMPLETE_TAG.match(prose, start):
         return end
     closer = f"</{opener['tag']}>" if opener["tag"] else _CLOSERS.get(opener[0], opener[0])
-    if closer in missing or (at := prose.find(closer, end)) < 0:
-        missing.add(closer)
+    if 0 <= closers.get(closer, 0) < end:
+        closers[closer] = prose.find(closer, end)
+    if (at := closers[closer]) < 0:
         return 0
     if opener["tag"]:
         return end
     begins_line = not prose[prose.rfind("\n", 0, start) + 1 : start].strip()
     # One that begins inside a paragraph ends with it.
-    return at + len(closer) if begins_line or "\n\n" not in prose[end:at] else 0
+    return at + len(closer) if begins_line or prose.find("\n\n", end, at) < 0 else 0
 
 
 def _closing_fence(text: str, start: int) -> str:

@@ -9,6 +9,8 @@ from zenith_tui.workspace.conversations.provenance import Provenance
 from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.notifier import Notifier
 
+NOTES_NAMED = 3
+
 
 class Retagger:
     def __init__(
@@ -40,16 +42,22 @@ class Retagger:
             self._provenance.watch_private()
         seen = {note for saved in records.values() for note in saved.seen.items()}
         private = await self._provenance.private_among(seen)
+        tagged: dict[str, str] = {}
         for conversation, saved in records.items():
             if found := private.keys() & saved.seen.items():
-                await self._retag(conversation, saved, private[max(found)])
+                why = private[max(found)]
+                tagged |= dict.fromkeys(await self._retag(conversation, saved, why), why)
+        for path, why in list(tagged.items())[:NOTES_NAMED]:
+            self._notifier.notify(f"{path} is now tagged as private, as {why}.")
+        if len(tagged) > NOTES_NAMED:
+            self._notifier.notify(f"In all, {len(tagged):,} saved notes were tagged. History lists them.")
 
-    async def _retag(self, conversation: str, saved: SavedInPublic, why: str) -> None:
+    async def _retag(self, conversation: str, saved: SavedInPublic, why: str) -> list[str]:
         """One that fails keeps its record, and so is tried again."""
         try:
-            for path in await self._make_private(conversation, saved, why):
-                self._notifier.notify(f"{path} is now tagged as private, as {why}.")
+            return await self._make_private(conversation, saved, why)
         except ZenithError as error:
             self._notifier.notify(
                 f"Agents can still read a saved conversation, though {why}. {error}", "error"
             )
+            return []
