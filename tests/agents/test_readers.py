@@ -101,9 +101,15 @@ def call_record(name, tool, arguments, cwd):
 @each_cli
 @pytest.mark.parametrize(
     ("tool", "folder", "is_unknown"),
-    [("Bash", "", False), ("Bash", "Beds", True), ("Agent", "", True), ("mcp__files__read", "", True)],
+    [
+        ("Bash", "", False),
+        ("Bash", "Beds", True),
+        ("Agent", "", True),
+        ("mcp__files__read", "", True),
+        ("mcp__zenith__read_pane", "", True),
+    ],
 )
-def test_a_subagent_another_server_or_a_shell_elsewhere_may_read_anything(
+def test_another_agent_or_server_or_a_shell_elsewhere_may_read_anything(
     home, root, name, tool, folder, is_unknown
 ):
     sample = SAMPLES[name](home, "a-1", root).turn("Look", "Done", reads="A.md", writes="B.md")

@@ -190,7 +190,11 @@ async def test_a_script_may_have_read_any_note_that_was_in_its_reach(root):
         workspace, conversations = host.workspace, host.workspace.conversations
         pane = await workspace.panes.open("scripted")
         assert CANARY in await ask(pane, "RUN sh show.sh")
+        helper = await workspace.panes.open("scripted")
+        await scripting.send_prompt(helper, f"SAY {CANARY}", sender=pane.name)
+        await scripting.wait_for_state(helper, ("done",), 20)
         await conversations.of_pane(pane)
+        assert (await saved(workspace, helper)).why_private == ""
         write(root, {"Later.md": "#HIDE\n"})
         path, private = await saved(workspace, pane)
         assert private == ""
@@ -203,6 +207,7 @@ async def test_a_script_may_have_read_any_note_that_was_in_its_reach(root):
             lambda: "HIDE" in (root / path).read_text("utf-8") and workspace.conversations.knows_private(pane)
         )
         (root / "Renamed.md").unlink()
+        assert (await saved(workspace, helper, last=True)).why_private
         assert (await saved(workspace, pane, last=True)).why_private
 
         later = await workspace.panes.open("scripted")

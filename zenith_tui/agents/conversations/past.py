@@ -159,6 +159,8 @@ class PastConversation(Struct, omit_defaults=True):
         given = arguments if isinstance(arguments, dict) else {}
         if vault_tool := _VAULT_TOOL.fullmatch(tool):
             self.pending[call] = _touched_by(vault_tool[1], given)
+            if vault_tool[1].endswith("_pane"):  # another agent answers, from whatever it has read
+                self.ran_unknown()
         elif tool in own.reading or tool in own.writing:
             named = _named(given, "file_path", "filePath", "notebook_path", "path")
             files = [self.absolute(file) for file in named]

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary, WeakSet
 
+from msgspec.structs import replace
+
 from zenith_tui.agents.accounts import account_of
 from zenith_tui.agents.conversations.past import PastTurn
 from zenith_tui.agents.conversations.tracker import Conversation
@@ -41,6 +43,8 @@ class _Period:
     end: float
     were_private: PrivatePaths
     is_exposed: bool
+    is_delegated: bool
+    """Another agent wrote the prompt, from whatever it had read."""
 
 
 @dataclass
@@ -110,8 +114,8 @@ class PaneTurns:
     def _begin_period(self, pane: Pane, length: float) -> None:
         followed, now = self._of(pane), time.time()
         start = max(now - BEFORE_WORK, followed.started)
-        period = _Period(start, now + length, self._provenance.private_now, self._is_exposed(pane))
-        followed.periods.append(period)
+        private, is_delegated = self._provenance.private_now, bool(pane.prompted_by)
+        followed.periods.append(_Period(start, now + length, private, self._is_exposed(pane), is_delegated))
 
     def _is_exposed(self, pane: Pane) -> bool:
         prompters = [other for other in self._panes.values() if other.name == pane.prompted_by]
@@ -143,6 +147,8 @@ class PaneTurns:
             if followed.given is None or any(period.is_exposed for period in periods):
                 await self._provenance.retract(key)
             else:
+                if any(period.is_delegated for period in periods):
+                    turn = replace(turn, has_unknown_reads=True)
                 await self._provenance.vouch(key, turn, launch.cwd, periods[0].were_private, followed.given)
         seen = await self._provenance.seen_in(conversation, turns)
         new = set(seen or ()) - followed.seen
