@@ -99,12 +99,15 @@ def _use_utf8() -> None:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="zenith-tui", message="%(prog)s %(version)s")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Tiled terminals for Claude Code, Codex and Kimi Code, connected to your notes.
 
     With no command, start in the vault that holds the current folder, or attach if it runs already.
     Inside, press Ctrl+\\ then ? for the keys.
     """
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
     atexit.register(gc.freeze)  # the collections at exit would take a sixth of a short command's time
 
 

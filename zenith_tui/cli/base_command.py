@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from zenith_tui.cli.options import json_option, print_json, print_table, vault_option
-from zenith_tui.errors import printable
+from zenith_tui.cli.options import json_option, path_in_vault, vault_option
+from zenith_tui.cli.printing import print_json, print_table, say, warn
 
 if TYPE_CHECKING:
     from zenith_tui.vault.bases.table import BaseTable, TableCell
@@ -27,8 +27,7 @@ def base(file: str, view: str, this: str, as_json: bool, vault: Path) -> None:
     import asyncio
 
     table = asyncio.run(_run(vault, _in_vault(vault, file), view, _in_vault(vault, this)))
-    for problem in table.problems:
-        click.echo(printable(problem), err=True)
+    warn(*table.problems)
     if as_json:
         print_json(_as_json(table))
     else:
@@ -36,11 +35,8 @@ def base(file: str, view: str, this: str, as_json: bool, vault: Path) -> None:
 
 
 def _in_vault(vault: Path, name: str) -> str:
-    """The shell completes paths from the current folder. Anything else is looked up as a link is."""
-    place = Path(os.path.expanduser(name)).resolve()
-    return (
-        place.relative_to(vault).as_posix() if os.path.isfile(place) and place.is_relative_to(vault) else name
-    )
+    """What is no file is looked up as a link is, even if a folder has its name."""
+    return path_in_vault(vault, name) if os.path.isfile(os.path.expanduser(name)) else name
 
 
 async def _run(vault: Path, path: str, view: str, this: str) -> "BaseTable":
@@ -85,9 +81,9 @@ def _print(table: "BaseTable") -> None:
     titles = [column.title for column in table.columns]
     for group in table.groups:
         if table.grouped_by and group.key:
-            click.echo(printable(f"{table.grouped_by.title}: {group.key.text or 'none'} ({group.total:,})"))
+            say(f"{table.grouped_by.title}: {group.key.text or 'none'} ({group.total:,})")
         print_table(titles, [[" ".join(cell.text.split()) for cell in row.cells] for row in group.rows])
         if group.summaries:
-            click.echo(printable(table.summary_text(group.summaries)))
+            say(table.summary_text(group.summaries))
         click.echo()
-    click.echo(printable("; ".join(filter(None, (table.count, table.summary_text(table.summaries))))))
+    say("; ".join(filter(None, (table.count, table.summary_text(table.summaries)))))

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import click
 
-from zenith_tui.cli.options import vault_option
+from zenith_tui.cli.options import FREE_TEXT, vault_option
+from zenith_tui.cli.printing import say, warn
 from zenith_tui.client import control
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 
 MOST_BYTES = 100_000
 
 
-# Text often starts with a dash, as in `- [ ] phone home`, and must not be read as -h or any other option.
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command(context_settings=FREE_TEXT)
 @click.argument("words", metavar="TEXT", nargs=-1)
 @vault_option
 def capture(words: tuple[str, ...], vault: Path) -> None:
@@ -37,8 +37,8 @@ def capture(words: tuple[str, ...], vault: Path) -> None:
 
         path, warning = asyncio.run(_without_host(vault, text))
     if warning:
-        click.echo(printable(warning), err=True)
-    click.echo(printable(path))
+        warn(warning)
+    say(path)
 
 
 async def _without_host(vault: Path, text: str) -> tuple[str, str]:

@@ -1,5 +1,7 @@
 """Shell completion: the script that turns it on, and the names that it offers."""
 
+from typing import Any
+
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
@@ -31,16 +33,16 @@ def complete_profile(ctx: click.Context, _: click.Parameter, typed: str) -> list
 
 
 def complete_tab(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    try:
-        tabs = control.call(ctx.params.get("vault") or vault_at(None), "tab.list")
-    except ZenithError:
-        return []
-    return [tab["name"] for tab in tabs if tab["name"].startswith(typed)]
+    return [tab["name"] for tab in _listed(ctx, "tab.list") if tab["name"].startswith(typed)]
 
 
 def complete_pane(ctx: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    panes = _listed(ctx, "pane.list")
+    return [CompletionItem(str(p["id"]), help=p["name"]) for p in panes if str(p["id"]).startswith(typed)]
+
+
+def _listed(ctx: click.Context, command: str) -> Any:
     try:
-        panes = control.call(ctx.params.get("vault") or vault_at(None), "pane.list")
+        return control.call(ctx.params.get("vault") or vault_at(None), command)
     except ZenithError:
         return []
-    return [CompletionItem(str(p["id"]), help=p["name"]) for p in panes if str(p["id"]).startswith(typed)]

@@ -7,9 +7,9 @@ import click
 import msgspec
 
 from zenith_tui import paths
-from zenith_tui.cli.options import json_option, print_json, vault_option
+from zenith_tui.cli.options import json_option, vault_option
+from zenith_tui.cli.printing import print_json, say, warn
 from zenith_tui.client import control
-from zenith_tui.errors import printable
 
 
 @click.command()
@@ -48,6 +48,5 @@ def config(vault: Path, as_json: bool) -> None:
             lines.append(f"{key} = {toml_text(value)}" + (f"  # from {source}" if source else ""))
         lines.append("")
         lines += [f"# profile {name}: {toml_text(command)}" for name, command in commands.items()]
-        click.echo("\n".join(map(printable, lines)))
-    for problem in problems:
-        click.echo(printable(problem), err=True)
+        say(*lines)
+    warn(*problems)

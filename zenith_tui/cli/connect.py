@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from zenith_tui.cli.options import cwd_option, vault_option
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.cli.printing import say, warn
+from zenith_tui.errors import ZenithError
 
 CLIENTS = ("claude-desktop", "claude", "codex", "kimi", "gemini", "cursor", "sse")
 
@@ -34,9 +35,8 @@ def connect(client: str, write: bool, http: bool, name: str, cwd: str | None, va
         if write:
             raise ZenithError("`sse` has no file to write. Paste the URL that it prints into your client.")
         entry = client_entries.sse_entry(_url(vault), OutsideToken(vault).get())
-        _show(
-            ClientFile(Path("mcp.json")).render(name, entry), "Give your client this entry, or only its URL."
-        )
+        advice = "Give your client this entry, or only its URL."
+        _show(ClientFile(Path("mcp.json")).render(name, entry), advice)
         return
     if not (outside := client_entries.outside_clients().get(client)):
         if http or name != "zenith":
@@ -55,7 +55,7 @@ def connect(client: str, write: bool, http: bool, name: str, cwd: str | None, va
     caveat = " It works while zenith-tui runs in this vault." if "url" in entry else ""
     if write:
         verb = "Updated" if file.write(name, entry) else "Added"
-        click.echo(printable(f"{verb} {name} in {file.path}. Restart {client} to use it.{caveat}"))
+        say(f"{verb} {name} in {file.path}. Restart {client} to use it.{caveat}")
     else:
         _show(file.render(name, entry), f"Merge this into {file.path}, or run again with --write.{caveat}")
 
@@ -70,7 +70,7 @@ def token(rotate: bool, vault: Path) -> None:
     stored = OutsideToken(vault)
     click.echo(stored.rotate() if rotate else stored.get())
     if rotate:
-        click.echo("Run `zenith-tui connect` again for each client that held the old one.", err=True)
+        warn("Run `zenith-tui connect` again for each client that held the old one.")
 
 
 def _connect_profile(name: str, vault: Path, cwd: str | None, write: bool) -> None:
@@ -85,7 +85,7 @@ def _connect_profile(name: str, vault: Path, cwd: str | None, write: bool) -> No
         raise ZenithError(f"Your {name} profile has no [launch.entry], so there is nothing to connect.")
     if write:
         consent.grant()
-        click.echo(printable(f"Wrote {SERVER} to {consent.file}. Restart {name} to use it."))
+        say(f"Wrote {SERVER} to {consent.file}. Restart {name} to use it.")
     else:
         advice = f"Merge this into {consent.file}, or run again with --write."
         _show(ClientFile(consent.file).render(SERVER, consent.server), advice)
@@ -117,5 +117,5 @@ def _url(vault: Path) -> str:
 
 def _show(entry: str, advice: str) -> None:
     """Only the entry goes to stdout, so that it can be piped."""
-    click.echo(printable(advice), err=True)
+    warn(advice)
     click.echo(entry)

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from zenith_tui.cli.options import json_option, print_json, print_saved, print_table, vault_option
+from zenith_tui.cli.options import json_option, vault_option
+from zenith_tui.cli.printing import print_json, print_saved, print_table
 from zenith_tui.client import control
 
 

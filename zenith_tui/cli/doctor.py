@@ -10,7 +10,8 @@ import click
 import msgspec
 
 from zenith_tui import paths
-from zenith_tui.cli.options import json_option, print_json, vault_option
+from zenith_tui.cli.options import json_option, vault_option
+from zenith_tui.cli.printing import print_json
 from zenith_tui.client import control
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.display.escapes import color_depth
@@ -37,12 +38,11 @@ def doctor(vault: Path, as_json: bool) -> None:
     if as_json:
         print_json(msgspec.to_builtins(findings))
     else:
-        plain = False if os.environ.get("NO_COLOR") else None
         for topic, group in by_topic(findings).items():
-            click.secho(topic, bold=True, color=plain)
+            click.secho(topic, bold=True)
             for finding in group:
                 mark = click.style(MARKS[finding.level], fg=COLORS[finding.level])
-                click.echo(f"  {mark} {printable(finding.text)}", color=plain)
+                click.echo(f"  {mark} {printable(finding.text)}")
                 if finding.fix:
                     click.echo(f"    Fix: {printable(finding.fix)}")
         click.echo(f"\n{verdict(findings)}")

@@ -1,6 +1,5 @@
 """`zenith-tui history` and `zenith-tui undo`."""
 
-import os
 import re
 import sys
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import Any
 
 import click
 
-from zenith_tui.cli.options import json_option, print_json, print_table, vault_option
+from zenith_tui.cli.options import json_option, vault_option
+from zenith_tui.cli.printing import print_json, print_table, say, warn
 from zenith_tui.client import control
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.wording import NOTES_ONLY
@@ -51,14 +51,14 @@ def history(
     if as_json:
         print_json(found if number is None else found[0])
     elif not found:
-        click.echo("No changes.", err=True)
+        warn("No changes.")
     elif number is not None or diff:
         for entry in found:
             _print_diffs(entry)
     else:
         _print_entries(found)
         if len(found) == _SHOWN and not limit:
-            click.echo(f"These are the last {_SHOWN}. See more with --limit.", err=True)
+            warn(f"These are the last {_SHOWN}. See more with --limit.")
 
 
 @click.command()
@@ -82,10 +82,10 @@ def undo(ids: tuple[str, ...], pane: str | None, unattributed: bool | None, vaul
     if done["id"] in numbers:
         click.echo("Undone. The note is private now, so history has not recorded this.")
     else:
-        click.echo(printable(f"{done['summary'][0].upper()}{done['summary'][1:]}"))
+        say(f"{done['summary'][0].upper()}{done['summary'][1:]}")
         click.echo(f"To take that back: zenith-tui undo {done['id']}")
     if pane:
-        click.echo(NOTES_ONLY, err=True)
+        warn(NOTES_ONLY)
 
 
 def _last_turn(vault: Path, pane: str, unattributed: bool | None) -> list[int]:
@@ -123,12 +123,11 @@ def _cells(entry: dict[str, Any]) -> list[str]:
 
 
 def _print_diffs(entry: dict[str, Any]) -> None:
-    color = False if os.environ.get("NO_COLOR") else None
-    click.secho(printable("  ".join(_cells(entry))), bold=True, color=color)
+    click.secho(printable("  ".join(_cells(entry))), bold=True)
     for each in entry["diffs"]:
-        click.secho(printable(each["name"]), underline=True, color=color)
+        click.secho(printable(each["name"]), underline=True)
         for line in printable(each["diff"], keep="\n\t").split("\n"):
-            click.secho(line, fg=_COLORS.get(line[:1]), color=color)
+            click.secho(line, fg=_COLORS.get(line[:1]))
 
 
 def _ask(vault: Path, name: str, **arguments: object) -> Any:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from zenith_tui.cli.options import json_option, print_json, print_table, vault_option
+from zenith_tui.cli.options import json_option, vault_option
+from zenith_tui.cli.printing import print_json, print_table, say
 from zenith_tui.client import control
-from zenith_tui.errors import printable
 
 
 @click.command()
@@ -23,7 +23,7 @@ def status(vault: Path, as_json: bool) -> None:
     for name, value in found.items():
         if isinstance(value, bool):
             value = "yes" if value else "no"
-        click.echo(printable(f"{name:<9} {'off' if value is None else value}"))
+        say(f"{name:<9} {'off' if value is None else value}")
 
 
 @click.command()

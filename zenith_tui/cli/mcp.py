@@ -9,7 +9,8 @@ import click
 from click.core import ParameterSource
 
 from zenith_tui.cli.options import vault_at, vault_option
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.cli.printing import warn
+from zenith_tui.errors import ZenithError
 
 VAULT_VARIABLE = "OBSIDIAN_VAULT_PATH"
 
@@ -33,10 +34,9 @@ def mcp(ctx: click.Context, vault: Path) -> None:
     if ctx.get_parameter_source("vault") is ParameterSource.DEFAULT and "vault" not in ctx.meta:
         vault = _unnamed_vault()
     config = Config(vault)
-    for problem in config.problems:
-        click.echo(printable(problem), err=True)
+    warn(*config.problems)
     if sys.stdin.isatty():
-        click.echo("This is for an MCP client to run: see `zenith-tui connect`. Ctrl+D ends it.", err=True)
+        warn("This is for an MCP client to run: see `zenith-tui connect`. Ctrl+D ends it.")
 
     address, claim = paths.control_socket(vault), paths.state_dir(vault) / host_files.RECORD_FILE
 

@@ -1,15 +1,17 @@
-"""What several commands share: finding the vault, and printing for people or for scripts."""
+"""What several commands share: their options, and finding the vault."""
 
-import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from zenith_tui import paths
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
+
+FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+"""For text that may start with a dash, as `- [ ] phone home` does. Any "h" in it would pass for -h."""
 
 
 def vault_at(folder: str | Path | None) -> Path:
@@ -65,21 +67,8 @@ def _whole_folder(_: click.Context, __: click.Parameter, folder: str | None) -> 
     return whole
 
 
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
-
-
-def print_saved(path: str, why_private: str) -> None:
-    click.echo(path)
-    if why_private:
-        click.echo(printable(f"It is private, as {why_private}."), err=True)
-
-
-def print_table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    from rich.cells import cell_len  # slow to import
-
-    cells = [[printable(str(cell)) for cell in row] for row in (heading, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        click.echo("  ".join(padded).rstrip())
+def path_in_vault(vault: Path, name: str) -> str:
+    """The shell completes paths from the current folder. Any other name is passed on as it is."""
+    place = Path(os.path.expanduser(name)).resolve()
+    is_from_here = name and os.path.exists(place) and place.is_relative_to(vault)
+    return place.relative_to(vault).as_posix() if is_from_here else name

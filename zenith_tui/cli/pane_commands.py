@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from zenith_tui.cli.completion import complete_pane, complete_profile, complete_tab
-from zenith_tui.cli.options import cwd_option, json_option, print_json, print_saved, print_table, vault_option
+from zenith_tui.cli.options import FREE_TEXT, cwd_option, json_option, vault_option
+from zenith_tui.cli.printing import print_json, print_saved, print_table, warn
 from zenith_tui.client import control
 from zenith_tui.errors import printable
 
@@ -60,7 +61,7 @@ def new(
     vault: Path,
 ) -> None:
     """Open a pane, and print its id."""
-    text = sys.stdin.read().removesuffix("\n") if prompt == "-" else prompt
+    text = prompt and _given(prompt)
     opened = control.call(
         vault, "pane.new", profile=profile, cwd=cwd, tab=tab, worktree=worktree, name=name, focus=not no_focus
     )
@@ -70,7 +71,7 @@ def new(
         asks = control.call(vault, "pane.wait", pane=target, states=STATES, timeout=None) == "blocked"
         control.call(vault, "pane.send", panes=[target], text=text, when_idle=asks)
         if asks:  # such as whether to trust its folder
-            click.echo(f"Pane {target} asks a question. The prompt follows once that is answered.", err=True)
+            warn(f"Pane {target} asks a question. The prompt follows once that is answered.")
 
 
 @pane.command()
@@ -90,8 +91,7 @@ def close(target: str, vault: Path) -> None:
     control.call(vault, "pane.close", pane=target)
 
 
-# A prompt may begin with a dash, as a list does; with -h as an option, any "h" in it would ask for help.
-@pane.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@pane.command(context_settings=FREE_TEXT)
 @pane_argument
 @click.argument("text")
 @click.option("--when-idle", is_flag=True, help="Queue it, if the pane is not free.")
@@ -102,8 +102,7 @@ def send(target: str, text: str, when_idle: bool, vault: Path) -> None:
     ID may be several (1,3) or `all` for every agent. TEXT may be - for standard input.
     A pane that asks a question, or holds half-typed text, refuses.
     """
-    prompt = sys.stdin.read().removesuffix("\n") if text == "-" else text
-    control.call(vault, "pane.send", panes=target.split(","), text=prompt, when_idle=when_idle)
+    control.call(vault, "pane.send", panes=target.split(","), text=_given(text), when_idle=when_idle)
 
 
 @pane.command()
@@ -163,3 +162,7 @@ def save(target: str, last: bool, to: str | None, vault: Path) -> None:
 def handoff(target: str, profile: str, vault: Path) -> None:
     """Continue the work in a new pane of another agent, and print its id."""
     click.echo(control.call(vault, "pane.handoff", pane=target, profile=profile))
+
+
+def _given(text: str) -> str:
+    return sys.stdin.read().removesuffix("\n") if text == "-" else text

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from zenith_tui.cli.options import json_option, print_json, print_table, vault_option
+from zenith_tui.cli.options import json_option, path_in_vault, vault_option
+from zenith_tui.cli.printing import print_json, print_table, say
 from zenith_tui.client import control
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 
 
 @click.command()
@@ -26,22 +27,16 @@ def privacy(action: str, paths: tuple[str, ...], as_json: bool, vault: Path) -> 
     if action == "list":
         _print_report(_ask(vault, "report"), as_json)
     elif action == "confirm":
-        click.echo(printable(_ask(vault, "confirm")))
+        say(_ask(vault, "confirm"))
     for path in paths:
-        place = Path(path).expanduser().resolve()
-        is_from_here = place.exists() and place.is_relative_to(vault)
-        click.echo(
-            printable(
-                _ask(vault, "release", path=place.relative_to(vault).as_posix() if is_from_here else path)
-            )
-        )
+        say(_ask(vault, "release", path=path_in_vault(vault, path)))
 
 
 def _print_report(report: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(report)
     elif report["private"] or report["problem"]:
-        click.echo("\n".join(map(printable, report["private"])))
+        say(*report["private"])
     else:
         click.echo("No note is private.")
     if report["still_private"] and not as_json:

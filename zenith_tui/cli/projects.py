@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from zenith_tui import paths
+from zenith_tui.cli.printing import warn
 from zenith_tui.errors import printable
 from zenith_tui.storage import Record, load_record, save_record
 
@@ -46,21 +47,17 @@ def offer_vaults(repository: Path, folder: Path) -> Path | None:
 
 def _ask(repository: Path, vaults: dict[str, Path]) -> str | None:
     keys = list(vaults)
-    _say(
+    warn(
         f"{repository} is a repository, and no vault. As a tab of a vault, its agents get that vault's notes."
     )
     if len(keys) == 1:
         question = printable(f"Open it as a tab of {vaults[keys[0]]}?")
         return keys[0] if click.confirm(question, default=True, err=True) else None
     for number, vault in enumerate(vaults.values(), 1):
-        _say(f"  {number}  {vault}")
-    _say("  0  None: use this folder as a vault")
+        warn(f"  {number}  {vault}")
+    warn("  0  None: use this folder as a vault")
     number = click.prompt("Open it as a tab of", default=1, type=click.IntRange(0, len(keys)), err=True)
     return keys[number - 1] if number else None
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text), err=True)
 
 
 def _last_used(key: str) -> float:

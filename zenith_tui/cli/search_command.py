@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from zenith_tui.cli.index_command import show_progress
-from zenith_tui.cli.options import json_option, print_json, vault_option
+from zenith_tui.cli.options import FREE_TEXT, json_option, vault_option
+from zenith_tui.cli.printing import print_json, warn
 from zenith_tui.errors import printable
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ SNIPPET_LINES = 4
 _INDENT = "    "
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command(context_settings=FREE_TEXT)
 @click.argument("query", nargs=-1, required=True)
 @click.option(
     "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="Most notes to show."
@@ -32,7 +33,6 @@ def search(query: tuple[str, ...], limit: int, as_json: bool, vault: Path) -> No
       "exact phrase"  -word  word*  tag:name  path:folder  file:name  [property:value]
     """
     import asyncio
-    import os
 
     import msgspec
 
@@ -44,11 +44,10 @@ def search(query: tuple[str, ...], limit: int, as_json: bool, vault: Path) -> No
         print_json([msgspec.structs.asdict(hit) | ({"page": hit.page} if hit.page else {}) for hit in hits])
         return
     if not hits:
-        click.echo("No notes match.", err=True)
-    color = False if os.environ.get("NO_COLOR") else None
+        warn("No notes match.")
     for number, hit in enumerate(hits, 1):
-        click.secho(f"[{number}] {printable(hit.title)}", bold=True, color=color)
-        click.echo("".join(f"{_INDENT}{line}\n" for line in _highlighted(hit)), color=color)
+        click.secho(f"[{number}] {printable(hit.title)}", bold=True)
+        click.echo("".join(f"{_INDENT}{line}\n" for line in _highlighted(hit)))
 
 
 async def _search(vault: Path, query: str, limit: int, size: int) -> "SearchResults":
@@ -63,7 +62,7 @@ async def _search(vault: Path, query: str, limit: int, size: int) -> "SearchResu
             await index.wait_for_pdfs()  # with no host, nothing else would ever index them
         found = await index.ask(SearchNotes(query, limit, snippet=size), wait=None)
         if index.pdfs_waiting:
-            click.echo("Some PDFs are not indexed yet. `zenith-tui index --wait` reads them.", err=True)
+            warn("Some PDFs are not indexed yet. `zenith-tui index --wait` reads them.")
         return found
     finally:
         await index.close()

@@ -13,8 +13,9 @@ from zenith_tui import __version__, paths
 from zenith_tui.cli import MODULES
 from zenith_tui.cli.completion import complete_profile
 from zenith_tui.cli.options import cwd_option, is_vault, vault_at
+from zenith_tui.cli.printing import say, warn
 from zenith_tui.client import control
-from zenith_tui.errors import ZenithError, printable
+from zenith_tui.errors import ZenithError
 
 DEMO_ENDED = (
     "The demo has ended, and its sample vault is deleted.\n"
@@ -76,8 +77,7 @@ def start(
         control.call(vault, "prepare", flags=flags, profiles=profiles)
         if detached:
             wanted = None if no_panes else profiles
-            for notice in control.call(vault, "begin", profiles=wanted, fresh=fresh, **place):
-                click.echo(printable(notice), err=True)
+            warn(*control.call(vault, "begin", profiles=wanted, fresh=fresh, **place))
     except ZenithError:
         with suppress(control.NoHost):
             if started and not control.call(vault, "pane.list"):
@@ -86,7 +86,7 @@ def start(
 
     if detached:
         url = control.call(vault, "status")["mcp_url"]
-        click.echo(printable(f"Running in {vault}" + (f", with MCP at {url}" if url else "")))
+        say(f"Running in {vault}" + (f", with MCP at {url}" if url else ""))
     else:
         from zenith_tui.client.attach import attach
 
@@ -130,7 +130,7 @@ def _ensure_host(vault: Path, flags: dict[str, Any], detached: bool, demo: bool)
         news = _why_restart(vault, running)
         if not news or not _wants_restart(news):
             if flags.get("port") and f":{flags['port']}/" not in (running["mcp_url"] or ""):
-                click.echo("Already running, so --port applies only after `zenith-tui stop`.", err=True)
+                warn("Already running, so --port applies only after `zenith-tui stop`.")
             return False
         control.stop(vault)
 
@@ -156,7 +156,7 @@ def _why_restart(vault: Path, running: dict[str, Any]) -> str | None:
 def _wants_restart(news: str) -> bool:
     if sys.stdin.isatty():
         return click.confirm(f"{news} Restart it? The panes come back.", err=True)
-    click.echo(f"{news} Run `zenith-tui stop`, and start it again.", err=True)
+    warn(f"{news} Run `zenith-tui stop`, and start it again.")
     return False
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from zenith_tui.cli.options import cwd_option, json_option, print_json, print_table, vault_option
+from zenith_tui.cli.options import cwd_option, json_option, vault_option
+from zenith_tui.cli.printing import print_json, print_table
 from zenith_tui.client import control
 
 repository_option = cwd_option("A folder of the repository; by default the current one.")

@@ -2,7 +2,6 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,9 +45,12 @@ class ClientFile:
 
     def put(self, name: str, entry: Entry, *, keep_bom: bool = True) -> None:
         """Set the entry, and change no other byte."""
-        text, _ = self._read()
+        text, servers = self._read()
         if self._is_toml:
-            text = self._with_toml_entry(text, name, entry)
+            from zenith_tui.config.toml_edits import edited  # tomlkit is slow to import
+
+            changes = {self._table: servers | {name: entry}}
+            text = BOM * text.startswith(BOM) + edited(text.removeprefix(BOM), changes)
         else:
             text = with_member(text if text.strip(BOM + " \t\r\n") else "{}\n", (self._table, name), entry)
         try:
@@ -81,22 +83,6 @@ class ClientFile:
         if not isinstance(servers, dict):
             raise self._unreadable(f"it has no place for a table of {self._table}")
         return text, servers
-
-    def _with_toml_entry(self, text: str, name: str, entry: Entry) -> str:
-        import tomlkit
-
-        document = tomlkit.parse(text.removeprefix(BOM))
-        servers = document.setdefault(self._table, tomlkit.table(is_super_table=True))
-        if isinstance(servers.get(name), Mapping):  # key by key, so that comments in it survive
-            for key in set(servers[name]) - set(entry):
-                del servers[name][key]
-            servers[name].update({k: v for k, v in entry.items() if servers[name].get(k) != v})
-        else:
-            servers[name] = entry
-        written = tomlkit.dumps(document)
-        if "\r\n" in text:
-            written = written.replace("\r\n", "\n").replace("\n", "\r\n")
-        return BOM * text.startswith(BOM) + written
 
     def _unreadable(self, reason: str) -> ZenithError:
         return ZenithError(

@@ -48,17 +48,12 @@ RESTART = "If you upgraded zenith-tui, run `zenith-tui stop` and start it again.
 COMMANDS: dict[str, Command] = {}
 
 
-def command(name: str, *, guarded: bool = False) -> Callable[[F], F]:
-    """Register `async def f(request, *, arguments...)`. What it returns is the reply."""
-    return _register(name, guarded, streams=False)
+def command(name: str, *, guarded: bool = False, streams: bool = False) -> Callable[[F], F]:
+    """Register `async def f(request, *, arguments...)`. What it returns is the reply.
 
+    One that `streams` is `f(request, reader, writer, *, arguments...)`, and keeps the connection.
+    """
 
-def stream(name: str, *, guarded: bool = False) -> Callable[[F], F]:
-    """Register `async def f(request, reader, writer, *, arguments...)`, which keeps the connection."""
-    return _register(name, guarded, streams=True)
-
-
-def _register(name: str, guarded: bool, streams: bool) -> Callable[[F], F]:
     def register(run: F) -> F:
         COMMANDS[name] = Command(run, guarded, streams)
         return run

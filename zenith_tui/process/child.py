@@ -1,6 +1,7 @@
 """What every back end offers a pane."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol, Self, TypeVar
@@ -88,3 +89,8 @@ async def start_in_thread(make: Callable[[], Handle], wrap: Callable[[Handle], S
     except asyncio.CancelledError:
         await wrap(await making).close()
         raise
+
+
+def call_from_thread(loop: asyncio.AbstractEventLoop, callback: Callable[..., None], *args: object) -> None:
+    with contextlib.suppress(RuntimeError):  # the loop has closed
+        loop.call_soon_threadsafe(callback, *args)

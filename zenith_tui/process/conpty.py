@@ -11,10 +11,9 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
 from typing import NamedTuple, Self
 
-from zenith_tui.process.child import NoTerminal, SpawnRequest, Tty, start_in_thread
+from zenith_tui.process.child import NoTerminal, SpawnRequest, Tty, call_from_thread, start_in_thread
 from zenith_tui.process.tree import ProcessTree
 
 assert sys.platform == "win32"
@@ -95,7 +94,7 @@ class ConptyChild:
             while self._may_read.wait() and (data := output.read(CHUNK_BYTES)):
                 self._may_read.clear()
                 self._heard.set()
-                self._on_loop(self._deliver, data)
+                call_from_thread(self._loop, self._deliver, data)
 
     def _deliver(self, data: bytes) -> None:
         try:
@@ -125,11 +124,11 @@ class ConptyChild:
         _winapi.WaitForSingleObject(self._process, _winapi.INFINITE)
         status = _winapi.GetExitCodeProcess(self._process)
         _winapi.CloseHandle(self._process)
-        self._on_loop(self._drain)
+        call_from_thread(self._loop, self._drain)
         deadline = time.monotonic() + LINGER
         while (self._heard.wait(QUIET) or not self._may_read.is_set()) and time.monotonic() < deadline:
             self._heard.clear()
-        self._on_loop(self._finish, status)
+        call_from_thread(self._loop, self._finish, status)
         self._console.close()
 
     def _drain(self) -> None:
@@ -140,10 +139,6 @@ class ConptyChild:
         self._finished = True
         self._unsent.put(None)
         self._request.on_exit(status)
-
-    def _on_loop(self, callback: Callable[..., None], *args: object) -> None:
-        with contextlib.suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(callback, *args)
 
 
 def _open(request: SpawnRequest, tree: ProcessTree) -> ConsoleProgram:

@@ -1,14 +1,13 @@
 """A program on a POSIX pseudo-terminal."""
 
 import asyncio
-import contextlib
 import os
 import signal
 import sys
 import threading
 from typing import Self
 
-from zenith_tui.process.child import NoTerminal, SpawnRequest, Tty, start_in_thread
+from zenith_tui.process.child import NoTerminal, SpawnRequest, Tty, call_from_thread, start_in_thread
 from zenith_tui.process.tree import ProcessTree
 
 assert sys.platform != "win32"
@@ -120,12 +119,9 @@ class PosixChild:
 
     def _wait(self) -> None:
         while os.WIFSTOPPED(reported := os.waitpid(self.pid, os.WUNTRACED)[1]):
-            with contextlib.suppress(RuntimeError):
-                self._loop.call_soon_threadsafe(self._stopped)
-        status = os.waitstatus_to_exitcode(reported)
+            call_from_thread(self._loop, self._stopped)
         self._tree.root_ended()
-        with contextlib.suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self._exited, status)
+        call_from_thread(self._loop, self._exited, os.waitstatus_to_exitcode(reported))
 
     def _stopped(self) -> None:
         if self.tty:

@@ -34,15 +34,8 @@ def through_interpreter(argv: list[str], env: dict[str, str], cwd: str) -> tuple
             return command, {**env, LINE_VARIABLE: line}
         case ".ps1":
             powershell = system / "WindowsPowerShell" / "v1.0" / "powershell.exe"
-            return [
-                str(powershell),
-                "-NoLogo",
-                "-NoProfile",
-                "-ExecutionPolicy",
-                "Bypass",
-                "-File",
-                *argv,
-            ], env
+            options = ["-NoLogo", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File"]
+            return [str(powershell), *options, *argv], env
     return argv, env
 
 

@@ -9,7 +9,7 @@ from zenith_tui import __version__
 from zenith_tui.client import wire
 from zenith_tui.errors import ZenithError
 from zenith_tui.host.attached_device import AttachedDevice
-from zenith_tui.host.command_table import ControlRequest, command, read_frame, stream
+from zenith_tui.host.command_table import ControlRequest, command, read_frame
 from zenith_tui.signals import in_background
 from zenith_tui.ui.display.viewer import Viewer
 
@@ -57,7 +57,7 @@ async def begin(
     return [notice.text for notice in request.workspace.notifier.unread_notices]
 
 
-@stream("attach")
+@command("attach", streams=True)
 async def attach(
     request: ControlRequest,
     reader: asyncio.StreamReader,
@@ -118,7 +118,7 @@ async def _begin_on_screen(
         workspace.notifier.notify(str(error), "error")
 
 
-@stream("stop")
+@command("stop", streams=True)
 async def stop(
     request: ControlRequest,
     reader: asyncio.StreamReader,

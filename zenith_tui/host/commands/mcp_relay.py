@@ -2,12 +2,12 @@
 
 import asyncio
 
-from zenith_tui.host.command_table import ControlRequest, stream
+from zenith_tui.host.command_table import ControlRequest, command
 from zenith_tui.vault.actor import Actor
 from zenith_tui.workspace.clients.mcp_client import McpClient
 
 
-@stream("mcp", guarded=True)
+@command("mcp", guarded=True, streams=True)
 async def mcp(
     request: ControlRequest,
     reader: asyncio.StreamReader,

@@ -67,11 +67,8 @@ async def _tried(topic: Topic, check: Awaitable[list[Finding]]) -> list[Finding]
     except ZenithError as error:
         return [Finding(topic, "problem", str(error))]
     except OSError as error:
-        return [
-            Finding(
-                topic, "problem", str(error), "Check that folder's permissions, and the disk's free space."
-            )
-        ]
+        fix = "Check that folder's permissions, and the disk's free space."
+        return [Finding(topic, "problem", str(error), fix)]
 
 
 async def _agent(
@@ -92,11 +89,8 @@ def _settings(config: Config, profiles: Profiles) -> Iterator[Finding]:
                 problems.append(f"{config.sources[key]}: {key}: {error}")
     yield from map(bad_setting, problems)
     if not problems:
-        yield Finding(
-            "Settings",
-            "ok",
-            f"The files of settings and profiles are well formed: {config.file('user').parent}",
-        )
+        text = f"The files of settings and profiles are well formed: {config.file('user').parent}"
+        yield Finding("Settings", "ok", text)
 
 
 async def _notes(vault: Path, index: Index) -> list[Finding]:
@@ -106,14 +100,8 @@ async def _notes(vault: Path, index: Index) -> list[Finding]:
             return [Finding("Notes", "ok", f"The index is being built: {done:,} of {total:,} files.")]
         status = await index.ask(DescribeIndex(for_user=True))
     except ZenithError as error:
-        return [
-            Finding(
-                "Notes",
-                "problem",
-                str(error),
-                "`zenith-tui config` shows the cache, which is safe to delete.",
-            )
-        ]
+        fix = "`zenith-tui config` shows the cache, which is safe to delete."
+        return [Finding("Notes", "problem", str(error), fix)]
     size = f"{status.bytes / 1e6:.1f} MB"
     found = [Finding("Notes", "ok", f"{counted(status.notes, 'note')} in the index ({size}): {status.path}")]
     if not status.notes:

@@ -4,10 +4,7 @@ import asyncio
 import socket
 import sys
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from urllib.parse import urlsplit
-
-import msgspec
 
 from zenith_tui.agents.clis.claude import ide_locks
 from zenith_tui.agents.launch import LaunchContext
@@ -85,8 +82,8 @@ def free_port(settings: Settings) -> list[Finding]:
 
 def lock_files(env: Mapping[str, str], ide_port: int | None) -> Iterator[Finding]:
     folders = ide_locks.lock_folders(env)
-    locks = {file: lock for folder in folders for file in folder.glob("*.lock") if (lock := _our_lock(file))}
-    stale = [file for file, lock in locks.items() if not ide_locks.is_alive(lock.pid)]
+    locks = {file: alive for folder in folders for file, alive in ide_locks.our_locks(folder).items()}
+    stale = [file for file, alive in locks.items() if not alive]
     for file in stale:
         yield Finding("Server", "warning", f"{file} was left by a crash.", "The next start removes it.")
     if ide_port is None:
@@ -111,11 +108,3 @@ def _exposure(settings: Settings) -> list[Finding]:
         return []
     text = f"On {settings.bind}, other machines can reach the server, and its token travels unencrypted."
     return [Finding("Server", "warning", text, 'Set bind = "127.0.0.1", and forward the port with ssh.')]
-
-
-def _our_lock(file: Path) -> ide_locks.Lock | None:
-    try:
-        lock = msgspec.json.decode(file.read_bytes(), type=ide_locks.Lock)
-    except (OSError, msgspec.DecodeError):
-        return None
-    return lock if lock.ide_name == ide_locks.IDE_NAME else None

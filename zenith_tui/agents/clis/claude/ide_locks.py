@@ -58,14 +58,23 @@ class Locks:
 
 def _sweep(folder: Path) -> None:
     """Remove what our crashed hosts left. Other editors' locks are theirs."""
+    for file, is_alive in our_locks(folder).items():
+        if not is_alive:
+            file.unlink(missing_ok=True)
+
+
+def our_locks(folder: Path) -> dict[Path, bool]:
+    """Each with whether its host still runs."""
+    found = {}
     for file in folder.glob("*.lock"):
         with contextlib.suppress(OSError, msgspec.DecodeError):
             lock = msgspec.json.decode(file.read_bytes(), type=Lock)
-            if lock.ide_name == IDE_NAME and not is_alive(lock.pid):
-                file.unlink()
+            if lock.ide_name == IDE_NAME:
+                found[file] = _is_alive(lock.pid)
+    return found
 
 
-def is_alive(pid: int) -> bool:
+def _is_alive(pid: int) -> bool:
     import psutil  # slow to import, and only needed when a lock is there
 
     try:
