@@ -28,13 +28,8 @@ LAST_REPLY = re.compile(rb"\x1b\[\?[\d;]*c")
 @json_option
 def doctor(vault: Path, as_json: bool) -> None:
     """Check the agents, terminal, ports, index and privacy, and say how to fix each problem."""
-
     replies = _ask_terminal()
-    findings = [
-        *_examine(vault),
-        *_key_problems(vault),
-        *terminal_checks.examine(os.environ, color_depth(os.environ), replies),
-    ]
+    findings = [*_examine(vault), *terminal_checks.examine(os.environ, color_depth(os.environ), replies)]
     if as_json:
         print_json(msgspec.to_builtins(findings))
     else:
@@ -50,12 +45,8 @@ def doctor(vault: Path, as_json: bool) -> None:
 
 
 def _examine(vault: Path) -> list[Finding]:
-    import asyncio
-
-    from zenith_tui.workspace.doctor.examination import examine_stopped
-
-    host = None
     socket.setdefaulttimeout(HOST_PATIENCE)
+    host = None
     try:
         control.call(vault, "status")
     except control.NoHost:
@@ -67,17 +58,21 @@ def _examine(vault: Path) -> list[Finding]:
         host = Finding("Server", "problem", "This vault's host does not answer.", fix)
     finally:
         socket.setdefaulttimeout(None)
-    if host is None:
-        return msgspec.convert(control.call(vault, "doctor"), list[Finding])
-    return [*asyncio.run(examine_stopped(vault, os.environ)), host]
+    if host:
+        return [*_examine_here(vault), host]
+    return msgspec.convert(control.call(vault, "doctor"), list[Finding])
 
 
-def _key_problems(vault: Path) -> list[Finding]:
+def _examine_here(vault: Path) -> list[Finding]:
+    import asyncio  # these are slow to import
+
     from zenith_tui.agents.profiles import Profiles
     from zenith_tui.config import Config
     from zenith_tui.ui.wiring import keymap_for
+    from zenith_tui.workspace.doctor.examination import examine_stopped
 
-    return list(map(bad_setting, keymap_for(Config(vault).settings, Profiles().all.values()).problems))
+    keymap = keymap_for(Config(vault).settings, Profiles().all.values())
+    return [*asyncio.run(examine_stopped(vault, os.environ)), *map(bad_setting, keymap.problems)]
 
 
 def _ask_terminal() -> str | None:

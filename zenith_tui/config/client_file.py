@@ -62,10 +62,10 @@ class ClientFile:
         """Add the entry, or update the one of that name. Returns whether there was one."""
         earlier = self.get(name)
         entry = _updated(earlier, entry) if isinstance(earlier, dict) else entry
+        if "url" in entry and self.path.exists():
+            self.path.chmod(0o600)  # before it holds the token; a new file has this mode
         if entry != earlier:
             self.put(name, entry)
-        if "url" in entry:
-            self.path.chmod(0o600)  # it holds the token
         return earlier is not None
 
     def _read(self) -> tuple[str, dict[str, Any]]:

@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 
 from zenith_tui.host.command_table import ControlRequest, command
+from zenith_tui.ui.wiring import keymap_for
+from zenith_tui.workspace.doctor.findings import bad_setting
 
 
 @command("settings")
@@ -15,4 +17,7 @@ async def settings(request: ControlRequest) -> dict[str, Any]:
 
 @command("doctor")
 async def doctor(request: ControlRequest) -> Any:
-    return msgspec.to_builtins(await request.workspace.examine(request.env))
+    workspace = request.workspace
+    findings = await workspace.examine(request.env)
+    keymap = keymap_for(workspace.config.settings, workspace.profiles.all.values())
+    return msgspec.to_builtins([*findings, *map(bad_setting, keymap.problems)])
