@@ -107,6 +107,8 @@ def test_the_command_names_each_problem_with_its_fix(root, zenith, stand_ins):
     ]
     assert [text for text in wanted if text not in done.stdout] == []
     assert "canary" not in done.stdout
+    zenith.run("--no-panes")
+    assert "no action zom" in zenith.run("doctor", check=False).stdout
 
 
 async def test_the_interface_shows_the_running_server(root, stand_ins):
