@@ -32,12 +32,9 @@ class Passage(NamedTuple):
 
 
 def passages_of(names: list[str], sections: list[Section]) -> Iterator[Passage]:
-    """Each has the note's names and its own heading in front. The first is those names alone."""
-    name = ", ".join(names)[:_LONGEST_TITLE]
-    yield Passage(0, 0, name)
+    """The first is the note's names. In front of the others they would draw each away from what it says."""
+    yield Passage(0, 0, ", ".join(names)[:_LONGEST_TITLE])
     for place, section in enumerate(sections):
-        heading = section.trail.rpartition(" › ")[2][:_LONGEST_TITLE]
-        title = name if heading in ("", *names) else f"{name}, {heading}"
         text = section.text
         start = body_start(text) if section.first_line == 1 else 0
         if start >= len(text):  # properties are read only if there is nothing else
@@ -45,5 +42,5 @@ def passages_of(names: list[str], sections: list[Section]) -> Iterator[Passage]:
         while start < len(text):
             end = cut_point(text, start, len(text), PASSAGE_CHARACTERS)
             if words := _NOISE.sub(" ", plain_text(text[start:end])).split():
-                yield Passage(place, start, f"{title}: {' '.join(words)}")
+                yield Passage(place, start, " ".join(words))
             start = end

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from zenith_tui.vault.index.meaning.passages import MOST_PASSAGES
 from zenith_tui.vault.index.meaning.vector_store import VectorStore
 
 Vector = NDArray[np.float32]
@@ -18,6 +19,9 @@ Vector = NDArray[np.float32]
 SHORTLIST = 50
 """Notes beyond those asked for."""
 
+_BEST_SHARE = 0.35
+_GIST_WEIGHTS = np.array([0.001, *1 / np.arange(1, MOST_PASSAGES)], np.float32)
+"""A note mostly opens with what it is about. Its names, the first passage, count only if they are all."""
 _WORD_BITS = 64
 _PASSAGES_AT_ONCE = 12_000
 """So that what numpy makes on the way stays in the processor's cache."""
@@ -27,8 +31,12 @@ class Nearness(NamedTuple):
     best: float
     """The cosine of the note's nearest passage."""
     whole: float
-    """The cosine of the mean of its passages."""
+    """The cosine of its `gist`."""
     passage: int
+
+    @property
+    def overall(self) -> float:
+        return _BEST_SHARE * self.best + (1 - _BEST_SHARE) * self.whole
 
 
 def unit(vectors: bytes, dimensions: int) -> Vector:
@@ -36,6 +44,11 @@ def unit(vectors: bytes, dimensions: int) -> Vector:
     rows = np.frombuffer(vectors, np.int8).reshape(-1, dimensions).astype(np.float32)
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1)[:, None]
     return rows
+
+
+def gist(passages: Vector) -> Vector:
+    """One vector for a whole note, of any length."""
+    return _GIST_WEIGHTS[: len(passages)] @ passages
 
 
 def signs_of(vectors: list[bytes]) -> bytes:
@@ -60,11 +73,11 @@ class Similarity:
         """Every passage's signs, a row for each 64 dimensions."""
 
     def vector_of(self, note: int) -> bytes | None:
-        """The mean of its passages."""
+        """Its `gist`."""
         if not (vectors := list(self._store.vectors_by_digest(note, only_current=True).values())):
             return None
-        mean = unit(b"".join(vectors), len(vectors[0])).mean(axis=0)
-        return bytes(np.rint(mean * (127 / (np.abs(mean).max() or 1))).astype(np.int8))
+        whole = gist(unit(b"".join(vectors), len(vectors[0])))
+        return bytes(np.rint(whole * (127 / (np.abs(whole).max() or 1))).astype(np.int8))
 
     def near(
         self, vector: bytes, count: int, accepts: Callable[[int], bool], others: list[int]
@@ -78,7 +91,7 @@ class Similarity:
         cosines, found, end = passages @ query[0], {}, 0
         for note, vectors in rows:
             start, end = end, end + len(vectors) // len(vector)
-            best, total = int(cosines[start:end].argmax()), np.add.reduce(passages[start:end])
+            best, total = int(cosines[start:end].argmax()), gist(passages[start:end])
             whole = float(total.dot(query[0])) / (float(total.dot(total)) ** 0.5 or 1)
             found[note] = Nearness(float(cosines[start + best]), whole, best)
         return found

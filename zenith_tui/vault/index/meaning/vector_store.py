@@ -14,7 +14,7 @@ import msgspec
 from zenith_tui.vault.index.storage.table_rows import FileStatus, Section
 from zenith_tui.vault.index.storage.tables import IndexTables, as_json, ids_of
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when passages are cut or stored otherwise."""
 
 _NOTE = int(FileStatus.NOTE)

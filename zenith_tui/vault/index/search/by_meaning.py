@@ -30,9 +30,9 @@ def add_near_notes(candidates: Candidates, meant: QueryVector, query: Query, lim
     """Also says how close the earlier candidates are, if they have vectors."""
     near = meant.similarity.near(meant.vector, limit, candidates.accepts, [*candidates.found])
     is_one_word = len(query.text.split()) + len(query.prefixes) == 1
-    for rank, note in enumerate(sorted(near, key=lambda note: -near[note].best - near[note].whole)):
-        best, whole, passage = near[note]
-        score = meant.scaled((best + whole) / 2)
+    for rank, note in enumerate(sorted(near, key=lambda note: -near[note].overall)):
+        best, _, passage = near[note]
+        score = meant.scaled(near[note].overall)
         is_close = (
             score >= LEAST_CLOSENESS_TO_ONE_WORD if is_one_word else meant.scaled(best) >= LEAST_CLOSENESS
         )

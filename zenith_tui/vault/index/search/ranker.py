@@ -37,7 +37,7 @@ class Ranker:
             add_near_notes(candidates, meant, query, limit)
         matcher = Matcher(tables.analyzer, terms)
         scorer = Scorer(tables, query, matcher, kin, conditions.phrases)
-        ranked = scorer.rank(candidates.found.values(), self.vocabulary.known_share(query, terms))[:limit]
+        ranked = scorer.rank(candidates.found.values(), self.vocabulary.known_share(query, terms), limit)
         focus_on_matched_lines(tables, ranked, conditions.matched_lines, matcher)
         return ranked
 

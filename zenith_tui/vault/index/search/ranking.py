@@ -6,10 +6,12 @@ query's weight, from 0 to 1, in which rare terms weigh more.
 
 How far the words can be trusted depends on the query. If some section has all of them, the user knows the
 vault's own words, and names and links decide. If none has most of them, the question is in other words: a
-name that shares one is chance, and closeness in meaning decides. `certainty` moves between the two.
+name that shares one is chance, and the whole note's words and its closeness in meaning decide. `certainty`
+moves between the two.
 """
 
 import math
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from operator import mul
@@ -18,6 +20,7 @@ from typing import NamedTuple
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.search.candidates import Candidate
 from zenith_tui.vault.index.search.conditions import Phrase
+from zenith_tui.vault.index.search.coverage import TermCounts, note_coverage, section_coverage
 from zenith_tui.vault.index.search.matches import Match, Matcher
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.storage.analyzer import fold_word
@@ -28,8 +31,6 @@ from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_js
 class SectionEvidence(NamedTuple):
     bm25: float
     """As a part of the best candidate's."""
-    coverage: float
-    """BM25 on a scale of its own: 1 if it has each term once. The best of poor matches is still poor."""
     has_all: float
     """Every term is in it, or in the note's name."""
     together: float
@@ -59,21 +60,29 @@ class NoteEvidence(NamedTuple):
     so_called: float
 
 
-SECTION_WEIGHTS = SectionEvidence(
-    bm25=4, coverage=0, has_all=3, together=1, all_together=3, exact=2, quoted=10
-)
-SECTION_WEIGHTS_WITH_MEANING = SECTION_WEIGHTS._replace(bm25=0, coverage=3, together=3.5)
+class Sliding(NamedTuple):
+    """A weight that depends on the query's certainty."""
+
+    in_doubt: float
+    if_certain: float
+
+    def at(self, certainty: float) -> float:
+        return self.in_doubt + certainty * (self.if_certain - self.in_doubt)
+
+
+SECTION_WEIGHTS = SectionEvidence(bm25=4, has_all=3, together=1, all_together=3, exact=2, quoted=10)
+SECTION_WEIGHTS_WITH_MEANING = SECTION_WEIGHTS._replace(bm25=0.5, together=3.5)
 NAME_WEIGHTS = NameEvidence(equal=8, spelled=1, inside=4, covered=4, share=3.5)
 NOTE_WEIGHTS = NoteEvidence(backlinks=0.5, so_called=9)
 TAGGED_WEIGHT = 10
 """For a tag that the query writes with `#`."""
-CLOSENESS_WEIGHT = 22
-CLOSENESS_WEIGHT_IF_CERTAIN = 4.5
+COVERAGE_WEIGHT = Sliding(15, 0)
+COVERAGE_WEIGHT_WITH_MEANING = Sliding(6, 2.5)
+CLOSENESS_WEIGHT = Sliding(22, 10)
 CERTAINTY_POWER = 4
 """Certainty is the largest share that one section has, to this power."""
 
-_SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 1.2, 0.75, 1000
-"""BM25's k1 and b, and a section's characters."""
+_CERTAIN = 0.99
 _BACKLINKS_OF_SUBJECT = 3
 _SHARE_WORTH_SHOWING = 0.5
 """A section with less of the query gives way to the passage that is closest in meaning."""
@@ -122,8 +131,9 @@ class Scorer:
         self._stems = f" {tables.analyzer.terms(query.text)} "
         self._credit = kin | {term.stem: (number, 1.0) for number, term in enumerate(matcher.terms)}
         self._prefixes = [(number, term.typed) for number, term in enumerate(matcher.terms) if term.is_prefix]
+        self._sections: dict[int, Section] = {}
 
-    def rank(self, candidates: Collection[Candidate], known_share: float) -> list[Ranked]:
+    def rank(self, candidates: Collection[Candidate], known_share: float, limit: int) -> list[Ranked]:
         by_note = {candidate.note: candidate for candidate in candidates}
         ranked = self._weigh_notes(by_note)
         closest = max((each.closeness.score for each in candidates if each.closeness), default=None)
@@ -131,24 +141,27 @@ class Scorer:
             ranked, candidates, SECTION_WEIGHTS if closest is None else SECTION_WEIGHTS_WITH_MEANING
         )
         if not self._matcher.terms and closest is None:
-            return list(ranked.values())
+            return list(ranked.values())[:limit]
         certainty = (
             known_share * max((each.share for each in ranked.values()), default=0)
         ) ** CERTAINTY_POWER
         if closest is None and not self._is_in_english():
             certainty = 1.0  # doubting names has a price, and its gain is measured only in English
-        weight = CLOSENESS_WEIGHT + certainty * (CLOSENESS_WEIGHT_IF_CERTAIN - CLOSENESS_WEIGHT)
+        coverage_weight = (COVERAGE_WEIGHT if closest is None else COVERAGE_WEIGHT_WITH_MEANING).at(certainty)
+        coverage = self._coverage(ranked, certainty) if ranked and coverage_weight > 1 - _CERTAIN else {}
+        closeness_weight = CLOSENESS_WEIGHT.at(certainty)
         tagged = self._tagged_notes()
 
         def order(note: int) -> tuple[float, int]:
             each, closeness = ranked[note], by_note[note].closeness
             score = each.section_score + TAGGED_WEIGHT * (note in tagged) + certainty * each.note_score
             score += each.name_score * (1 if each.is_name_meant else certainty)
+            score += coverage_weight * coverage.get(note, 0)
             # A note with no vector, being new or in another language, is as close as its words suggest.
-            score += weight * (closeness.score if closeness else (closest or 0) * each.share)
+            score += closeness_weight * (closeness.score if closeness else (closest or 0) * each.share)
             return -score, len(each.path)
 
-        return [ranked[note] for note in sorted(ranked, key=order)]
+        return [self._shown(ranked[note], by_note[note]) for note in sorted(ranked, key=order)[:limit]]
 
     def _is_in_english(self) -> bool:
         return self._tables.analyzer.language == "english" and all(
@@ -168,7 +181,6 @@ class Scorer:
         self, ranked: dict[int, Ranked], candidates: Collection[Candidate], weights: SectionEvidence
     ) -> None:
         scores: dict[int, float] = {}
-        closest = {each.closeness.section: each.closeness.start for each in candidates if each.closeness}
         for candidate in candidates:
             if candidate.closeness:
                 scores[candidate.closeness.section] = 0.0
@@ -176,14 +188,29 @@ class Scorer:
                 scores[candidate.note << NOTE_SHIFT] = 0.0
             scores |= candidate.sections
         best = max(scores.values(), default=0.0) or 1.0
-        rows = self._tables.db.execute(_SECTIONS, (as_json([*scores]),))
-        sections = {row: Section(*section) for row, *section in rows}
-        for row, section in sections.items():
+        for row, *columns in self._tables.db.execute(_SECTIONS, (as_json([*scores]),)):
+            section = self._sections[row] = Section(*columns)
             self._weigh_section(ranked[row >> NOTE_SHIFT], section, scores[row] / best, weights)
-        for row, start in closest.items():
-            if (note := ranked[row >> NOTE_SHIFT]).share < _SHARE_WORTH_SHOWING and not self._phrases:
-                note.section, note.focus = sections[row], (start, start)
-                note.matches = self._matcher.find(note.section.text)
+
+    def _coverage(self, ranked: dict[int, Ranked], certainty: float) -> dict[int, float]:
+        sections = {note: self._term_counts(each) for note, each in ranked.items()}
+        if certainty > _CERTAIN:
+            return section_coverage(self._matcher, sections)
+        return note_coverage(self._tables, self._matcher, sections)
+
+    def _term_counts(self, ranked: Ranked) -> TermCounts:
+        """A term counts twice in a name or heading."""
+        section = ranked.section
+        in_headings = self._matcher.find(section.trail) if section.trail else []
+        found = [match[2] for match in (*ranked.matches, *in_headings, *in_headings)] + 2 * [*ranked.in_name]
+        return TermCounts(Counter(found), len(section.text))
+
+    def _shown(self, ranked: Ranked, candidate: Candidate) -> Ranked:
+        if candidate.closeness and ranked.share < _SHARE_WORTH_SHOWING and not self._phrases:
+            _, section, start = candidate.closeness
+            ranked.section, ranked.focus = self._sections[section], (start, start)
+            ranked.matches = self._matcher.find(ranked.section.text)
+        return ranked
 
     def _tagged_notes(self) -> set[int]:
         sql = "SELECT note FROM tags WHERE tag = ?"
@@ -222,7 +249,6 @@ class Scorer:
         ranked.share = max(ranked.share, sum(map(matcher.shares.__getitem__, present)))
         evidence = SectionEvidence(
             bm25,
-            weights.coverage and self._coverage(ranked, section, matches),
             count > 1 and len(present) == count,
             together**2,
             count > 2 and together > 0.999,
@@ -232,17 +258,6 @@ class Scorer:
         if (score := _score(evidence, weights)) > ranked.section_score:
             ranked.section_score, ranked.section = score, section
             ranked.matches, ranked.focus = matches, (start, end)
-
-    def _coverage(self, ranked: Ranked, section: Section, matches: list[Match]) -> float:
-        """A term counts twice in a name or heading."""
-        in_headings = self._matcher.find(section.trail) if section.trail else []
-        found = [match[2] for match in (*matches, *in_headings, *in_headings)] + 2 * [*ranked.in_name]
-        counts = {term: found.count(term) for term in set(found)}
-        half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(section.text) / _USUAL_LENGTH)
-        shares = self._matcher.shares
-        return sum(
-            shares[term] * count * (_SATURATION + 1) / (count + half) for term, count in counts.items()
-        )
 
 
 def _score(evidence: tuple[float, ...], weights: tuple[float, ...]) -> float:
