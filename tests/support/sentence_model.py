@@ -11,7 +11,7 @@ from zenith_tui.vault.index.meaning.model_process import Download, ModelProcess
 
 NOTES = {
     "Burnout.md": "Months of long hours left me drained, cynical and unable to care about my job. #health",
-    "Rest.md": "Sleep, holidays and free weekends are how I recover from stress at the office.",
+    "Rest.md": "Sleep, holidays and free weekends are how I unwind after a day at the office.",
     "Bread.md": "# Starter\nFeed it flour and water.\n\n# Oven\nBake the loaf in a hot iron pot.",
     "Raft.md": "A follower that hears from no leader starts an election. Error E1102 means a split vote.",
 }

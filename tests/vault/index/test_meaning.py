@@ -114,9 +114,9 @@ def test_a_vaults_life_with_the_model(root, indexer, indexed, start, model, embe
     assert worker.paths(REWORDED)[:2] == ["New.md", "Burnout.md"]  # found before it has a vector
     assert worker.finish() == MeaningStatus("ready", 6, 6)
     assert sorted(embedded_texts) == [
-        "Bread, Starter, Oven: Oven Bake the loaf in a hot clay pot.",
         "New",
-        "New: Overwork and exhaustion.",
+        "Oven Bake the loaf in a hot clay pot.",
+        "Overwork and exhaustion.",
     ]
 
     def stored():

@@ -42,6 +42,10 @@ class ModelFailed(Struct, array_like=True, tag=True):
 
 
 _decode = msgspec.msgpack.Decoder(Vectors | Downloaded | ModelFailed).decode
+_ENVIRONMENT = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MALLOC_MMAP_THRESHOLD_": "65536",  # or glibc keeps the 12 MB that loading the model frees
+}
 
 
 class ModelProcess:
@@ -52,7 +56,7 @@ class ModelProcess:
             [*messages.command(__package__), *(["background"] if in_background else [])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
+            env=os.environ | _ENVIRONMENT,
         )
         self._exchanges = ThreadPoolExecutor(1)
 

@@ -20,8 +20,8 @@ SHORTLIST = 50
 """Notes beyond those asked for."""
 
 _BEST_SHARE = 0.35
-_GIST_WEIGHTS = np.array([0.001, *1 / np.arange(1, MOST_PASSAGES)], np.float32)
-"""A note mostly opens with what it is about. Its names, the first passage, count only if they are all."""
+_GIST_WEIGHTS = np.array([0.3, *1 / np.arange(1, MOST_PASSAGES)], np.float32)
+"""Of its names, and then of its passages in order: a note mostly opens with what it is about."""
 _WORD_BITS = 64
 _PASSAGES_AT_ONCE = 12_000
 """So that what numpy makes on the way stays in the processor's cache."""

@@ -21,7 +21,7 @@ _FEWEST_SCORED = 700
 _SCORED_PER_TERM = 150
 _SHARE_SCORED = 1 / 40
 _SECTIONS = (
-    "SELECT rowid, -bm25(section_terms) FROM section_terms WHERE section_terms MATCH ?"
+    "SELECT rowid, -bm25(section_terms, 4, 2, 1) FROM section_terms WHERE section_terms MATCH ?"
     " ORDER BY 2 DESC LIMIT ?"
 )
 _NAMES = "SELECT rowid, -bm25(name_terms) FROM name_terms WHERE name_terms MATCH ? ORDER BY 2 DESC LIMIT ?"

@@ -50,7 +50,8 @@ def note_coverage(tables: IndexTables, matcher: Matcher, sections: dict[int, Ter
             for note, count in Counter(tables.column(_NOTE_OF_EACH_SECTION, term.expression, notes)).items():
                 totals[note][number] += count - (number in totals[note])
     lengths = {note: length or 1 for note, length in tables.db.execute(_LENGTHS, (notes,))}
-    usual = sorted(lengths.values())[len(lengths) // 4]  # long notes are the likelier to be candidates
+    # The lower quartile, as long notes are the likelier to be candidates. Stubs must not make the rest long.
+    usual = max(sorted(lengths.values())[len(lengths) // 4], _USUAL_SECTION // 2)
     return {note: _bm25(matcher, counts, lengths[note] / usual) for note, counts in totals.items()}
 
 

@@ -76,7 +76,7 @@ NAME_WEIGHTS = NameEvidence(equal=8, spelled=1, inside=4, covered=4, share=3.5)
 NOTE_WEIGHTS = NoteEvidence(backlinks=0.5, so_called=9)
 TAGGED_WEIGHT = 10
 """For a tag that the query writes with `#`."""
-COVERAGE_WEIGHT = Sliding(15, 0)
+COVERAGE_WEIGHT = Sliding(13, 0)
 COVERAGE_WEIGHT_WITH_MEANING = Sliding(6, 2.5)
 CLOSENESS_WEIGHT = Sliding(22, 10)
 CERTAINTY_POWER = 4
