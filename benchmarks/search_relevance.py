@@ -3,8 +3,9 @@
     python benchmarks/search_relevance.py VAULT [QUERIES.jsonl ...] [--home FOLDER]
     python benchmarks/search_relevance.py --judged FILE.json.xz [--home FOLDER]
 
-`search_questions.jsonl` has 100 model-labelled questions for the notes of jackyzha0/jackyzha0.github.io,
-each in other words than its note's. They were written first, and the tuning then saw every other one.
+`search_questions.jsonl` has two sets of 100 model-labelled questions for the notes of
+jackyzha0/jackyzha0.github.io. The hard ones avoid the note's words; the plain ones only its name.
+Half of each was held out of the tuning.
 With no file, queries are derived from the vault. A judged file has sets by name, each with `notes` (text
 by path) and `questions` (`query` and `answers`). The model goes into HF_HOME, or else `--home`.
 """
