@@ -78,8 +78,11 @@ class Resolver:
         """`target` is without `#heading` and `|text`; an empty one means `source` itself."""
         if not target:
             return source or None
+        namesakes = self.namesakes(target)
+        if len(namesakes) == 1 and note_name(namesakes[0]) == target:  # as most links are
+            return namesakes[0]
         folder = posixpath.dirname(source)
-        ranked = [(rank, path) for path in self.namesakes(target) if (rank := _rank(target, folder, path))]
+        ranked = [(rank, path) for path in namesakes if (rank := _rank(target, folder, path))]
         return min(ranked)[1] if ranked else None
 
     def shortest_target(self, path: str) -> str:

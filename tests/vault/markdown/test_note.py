@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from zenith_tui.vault.markdown.canvas import canvas_fields
 from zenith_tui.vault.markdown.note import parse
+from zenith_tui.vault.markdown.task_fields import task_fields
 
 
 def test_headings_with_their_sections():
@@ -175,3 +176,7 @@ def test_every_span_lies_in_the_text(text):
         assert block.start <= block.end
     assert all(task.line >= 1 for task in note.tasks)
     assert all(note.tags)
+
+
+def test_a_field_may_hold_a_link_with_brackets_in_its_name():
+    assert task_fields("read [source:: [[Plan [v2] x]]] today")["source"] == "[[Plan [v2] x]]"

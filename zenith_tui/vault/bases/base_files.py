@@ -77,7 +77,8 @@ class File:
     @property
     def links(self) -> list[Link]:
         if self._links is None:
-            self._links = [self._link(destination, shown) for destination, shown, _ in self._written_links()]
+            resolve = self.vault.resolve
+            self._links = [Link(to, shown, resolve(to, self)) for to, shown, _ in self._written_links()]
         return self._links
 
     @property
@@ -146,7 +147,7 @@ class FileSet:
         self.by_path: dict[str, File] = {}
         self.rows: list[File] = []
         """In order of name."""
-        self._resolver = Resolver()
+        self._resolver: Resolver | None = None
         self._resolved: dict[str | tuple[str, str], str | None] = {}
         self._backlinks: dict[str, list[Link]] | None = None
 
@@ -157,7 +158,7 @@ class FileSet:
             return
         self.by_path.update((file.path, file) for file in changed)
         if renamed:
-            self._resolver, self._resolved = Resolver(self.by_path), {}
+            self._resolver, self._resolved = None, {}
             in_order = sorted(self.by_path.values(), key=lambda file: f"{file.sort_key}\0{file.path}")
             self.by_path = {file.path: file for file in in_order}
             for file in in_order:
@@ -166,7 +167,7 @@ class FileSet:
         self._backlinks = None
 
     def find(self, target: str, source: File | None) -> str | None:
-        return self._resolver.resolve(target, source.path if source else "") if target else None
+        return self._names().resolve(target, source.path if source else "") if target else None
 
     def resolve(self, destination: str, source: File) -> str | None:
         resolved = self._resolved
@@ -179,7 +180,7 @@ class FileSet:
         path = self.find(target, source)
         if len(resolved) > 20 * len(self.by_path):  # formulas can make up names without end
             resolved.clear()
-        same_everywhere = "/" not in target and len(self._resolver.namesakes(target)) < 2
+        same_everywhere = "/" not in target and len(self._names().namesakes(target)) < 2
         resolved[destination if same_everywhere else question] = path
         return path
 
@@ -193,6 +194,11 @@ class FileSet:
                     if path and path != source.path:
                         self._backlinks.setdefault(path, []).append(back)
         return self._backlinks.get(file.path, [])
+
+    def _names(self) -> Resolver:
+        """Many bases follow no link."""
+        self._resolver = self._resolver or Resolver(self.by_path)
+        return self._resolver
 
 
 def natural_key(text: str) -> str:
