@@ -219,6 +219,22 @@ class Changeset:
             self.folders[each] = True
             self._spellings[disk.fold(each)] = each
 
+    def remove_if_empty(self, folders: Iterable[str]) -> None:
+        self.folders |= dict.fromkeys(folders, False)
+
+    def entitle(self, title: str) -> None:
+        self.job.title = title
+
+    def settle_folders(self) -> list[str]:
+        """Note in the job which folders come and go. Gives those to remove at the end, if they are empty."""
+        wanted = {folder for folder, is_wanted in self.folders.items() if is_wanted}
+        arrivals = (change.new for change in self.changes if change.new and change.new != change.old)
+        needed = wanted.union(*map(disk.folders_above, arrivals))
+        made = sorted(folder for folder in needed if not (self.root / folder).exists())
+        emptied = sorted(folder for folder in self.folders.keys() - wanted if (self.root / folder).is_dir())
+        self.job.made_folders, self.job.emptied_folders = made, emptied
+        return sorted({*emptied, *made} - wanted)
+
     def trash(self, path: str, *, unread: bool = False) -> None:
         """Folders are kept in the trash, so that what was in a private one stays private."""
         stem, suffix = posixpath.splitext(f"{disk.TRASH}/{path}")

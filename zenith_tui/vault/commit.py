@@ -67,7 +67,7 @@ class Committer:
 
     def commit(self, changeset: Changeset, privacy: PrivacyPolicy, record: Callable[[str], None]) -> None:
         """`record` is given the key by which `recover` will ask about these changes."""
-        journal, begun = self._journal_of(changeset), 0
+        journal, begun = _journal_of(changeset), 0
         rounds = {step: number for number, step in enumerate(journal.rounds, 1)}
         try:
             if rounds:
@@ -110,24 +110,6 @@ class Committer:
 
     def close(self) -> None:
         self._process.close()
-
-    def _journal_of(self, changeset: Changeset) -> _Journal:
-        """It also tells the changeset's job which folders come and go."""
-        changes, job = changeset.changes + bookmarks.following_moves(changeset), changeset.job
-        wanted = {folder for folder, is_wanted in changeset.folders.items() if is_wanted}
-        arrivals = (change.new for change in changes if change.new and change.new != change.old)
-        needed = wanted.union(*map(disk.folders_above, arrivals))
-        job.made_folders = sorted(folder for folder in needed if not (self._root / folder).exists())
-        job.emptied_folders = sorted(
-            f for f in changeset.folders.keys() - wanted if (self._root / f).is_dir()
-        )
-        return _Journal(
-            key=uuid.uuid4().hex,
-            changes=changes,
-            new_folders=job.made_folders,
-            old_folders=sorted({*job.emptied_folders, *job.made_folders} - wanted),
-            rounds=_rounds(changes),
-        )
 
     def _enter_round(self, number: int) -> None:
         """A size takes no room, so this works on a full disk."""
@@ -238,6 +220,17 @@ class Committer:
     def _staged(self, journal: _Journal, number: int) -> Path:
         folder = os.path.dirname(journal.changes[number].path)
         return self._root / folder / f".{journal.key}-{number}{TEMPORARY_SUFFIX}"
+
+
+def _journal_of(changeset: Changeset) -> _Journal:
+    changes, unwanted = changeset.changes + bookmarks.following_moves(changeset), changeset.settle_folders()
+    return _Journal(
+        key=uuid.uuid4().hex,
+        changes=changes,
+        new_folders=changeset.job.made_folders,
+        old_folders=unwanted,
+        rounds=_rounds(changes),
+    )
 
 
 def _rounds(changes: Sequence[Change]) -> list[int]:

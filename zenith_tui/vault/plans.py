@@ -98,7 +98,7 @@ def entitled(view: View, outcome: Result) -> Result:
     named = outcome.old if isinstance(outcome, Moved) else outcome.path
     is_job = is_many or not isinstance(outcome, Edited | Moved | Deleted)
     if is_job and not (view.as_user and named in outcome.title and view.is_private(named)):
-        view.changeset.job.title = outcome.title
+        view.changeset.entitle(outcome.title)
     return outcome
 
 
@@ -212,7 +212,7 @@ def delete(view: View, given: str) -> Deleted:
     require_within_limit(len(files))
     for path in files:
         view.changeset.trash(path)
-    view.changeset.folders |= dict.fromkeys(emptied, False)
+    view.changeset.remove_if_empty(emptied)
     return Deleted(folder, files, is_folder=True)
 
 
@@ -291,7 +291,7 @@ def _move_folder(view: View, old: str, new: str, given: str) -> dict[str, str]:
     )
     files = move_files(view.changeset, old, new, takes, lambda each: view.as_user and view.is_private(each))
     for folder in folders:
-        view.changeset.folders[folder] = False
+        view.changeset.remove_if_empty([folder])
         view.changeset.make_folder(new + folder[len(old) :])
     if view.as_user:
         view.changeset.job.moved_folders.append((old, new))

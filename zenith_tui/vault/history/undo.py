@@ -55,7 +55,7 @@ class _Undoing:
 
     def run(self, privacy: PrivacyPolicy) -> None:
         changeset, job = self._changeset, self._job
-        changeset.folders |= dict.fromkeys(job.made_folders, False)
+        changeset.remove_if_empty(job.made_folders)
         for folder in job.emptied_folders:
             changeset.make_folder(folder)
         for step, change in reversed(self._log.changes(self._number).items()):
