@@ -94,7 +94,7 @@ async def admitted(
 ) -> AsyncIterator[tuple[Call, CallRecord]]:
     """Wait for the client's turn, and keep a record of what it does with it."""
     settings = client.settings(services.config)
-    record = CallRecord(name, printable(subject[:120]))
+    record, failure = CallRecord(name, printable(subject[:120])), ""
     client.begin(record)
     _announce(services)
     try:
@@ -115,16 +115,16 @@ async def admitted(
         with workspace.notifier.on_behalf_of(client.actor) if workspace else nullcontext():
             yield call, record
     except asyncio.CancelledError:
-        record.error = "cancelled"
+        failure = "cancelled"
         raise
     except Exception as error:
-        record.error = printable(str(error)[:200].partition("\n")[0]) or type(error).__name__
+        failure = printable(str(error)[:200].partition("\n")[0]) or type(error).__name__
         if isinstance(error, OSError):
             log.warning("%s failed: %s", name, error)
             raise ZenithError(f"{name} failed: {error.strerror or error}. Tell the user.") from error
         raise
     finally:
-        record.seconds = time.time() - record.started
+        record.end(failure)
         _announce(services)
 
 
@@ -133,27 +133,26 @@ def charge(call: Call, record: CallRecord, result: Result) -> Result:
 
     Tools page their own output. It is cut here only if calls that ran beside it have used its room.
     """
-    client, settings = call.client, call.settings
+    client, total = call.client, call.settings.session_budget
     if isinstance(result, str):
-        left = max(settings.session_budget - client.used, 0)
+        left = max(total - client.used, 0)
         if call.reads and len(result) > left:
-            result = f"{result[:left]}\n[Cut short. {_spent(client, settings.session_budget)}]"
-        elif call.room < settings.read_characters and len(result) > call.room / 2:
+            result = f"{result[:left]}\n[Cut short. {_spent(client, total)}]"
+        elif call.room < call.settings.read_characters and len(result) > call.room / 2:
             result += f"\n[Your budget is nearly spent. {_refill(client)}]"
-        record.characters = len(result)
-    elif isinstance(result, Illustrated):
-        record.characters = len(result.text) + IMAGE_CHARACTERS * len(result.images)
-    else:
-        record.characters = IMAGE_CHARACTERS if isinstance(result, Image) else sum(map(len, result))
-    percent_before = 100 * client.used // settings.session_budget
-    client.used += record.characters
-    if (
-        call.workspace
-        and not client.is_outside
-        and 100 * client.used // settings.session_budget > percent_before
-    ):
+    percent_before = 100 * client.used // total
+    client.spend(record, _characters(result))
+    if call.workspace and not client.is_outside and 100 * client.used // total > percent_before:
         call.workspace.clients.changed.emit()  # its title shows the budget
     return result
+
+
+def _characters(result: Result) -> int:
+    if isinstance(result, Illustrated):
+        return len(result.text) + IMAGE_CHARACTERS * len(result.images)
+    if isinstance(result, Image):
+        return IMAGE_CHARACTERS
+    return len(result) if isinstance(result, str) else sum(map(len, result))
 
 
 def _spent(client: McpClient, total: int) -> str:

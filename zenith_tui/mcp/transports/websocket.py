@@ -61,8 +61,8 @@ def _admit(token: str, peer: ServerConnection, request: Request) -> Response | N
 
 
 async def _converse(services: Services, clients: Clients, peer: ServerConnection) -> None:
-    client, outbox = outside_client("ide", audience="ide"), Outbox()
-    client.push = lambda notification: outbox.put(jsonrpc.encode(notification))
+    outbox = Outbox()
+    client = outside_client("ide", "ide", push=lambda notification: outbox.put(jsonrpc.encode(notification)))
     connection = Connection(services, client, outbox.put)
     sender = in_background(_send_all(peer, outbox))
     try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from zenith_tui.vault.links import REST_OF_WIKILINK
 from zenith_tui.vault.markdown.structure import BLANK
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ _DATE_SIGNS = {
 _PRIORITY_SIGNS = {"⏬": "lowest", "🔽": "low", "🔼": "medium", "⏫": "high", "🔺": "highest"}
 _DATE = re.compile(rf"([{''.join(_DATE_SIGNS)}])\ufe0f?\s*(?:\[\[)?(\d{{4}}-\d\d-\d\d)")
 _KEY = r"[*_~=]{0,3}([^\W_][\w /-]{0,80}?)[*_~=]{0,3} ?::"
-_VALUE_PART = r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|\([^()]*\)|[^\[\]()]"
+_VALUE_PART = rf"\[\[{REST_OF_WIKILINK.pattern}|\[[^\[\]]*\]|\([^()]*\)|[^\[\]()]"
 _IN_BRACKETS = re.compile(rf"[\[(]{_KEY}((?:{_VALUE_PART}){{0,1000}})[\])]")
 _WHOLE_LINE = re.compile(rf"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?{_KEY}(?:[*_]{{2}}(?=\s))?(.*)")
 

@@ -16,9 +16,11 @@ from zenith_tui.workspace.clients.rate_limit import RateLimit
 
 Audience = Literal["shared", "ide", "panes", "chat"]
 """Who may see a tool. Every client sees the shared ones, and those of its own audience."""
+Push = Callable[[dict[str, Any]], None]
 
 REPLY_MARGIN = 10.0
 """We stop waiting this long before a client would, so that it hears the outcome."""
+
 IDLE_REFILL = 30 * 60.0
 RECENT_CALLS = 50
 INSIDE_FACTOR = 10
@@ -37,6 +39,9 @@ class CallRecord:
     characters: int = 0
     error: str = ""
 
+    def end(self, error: str) -> None:
+        self.seconds, self.error = time.time() - self.started, error
+
 
 @dataclass(eq=False)
 class McpClient:
@@ -54,7 +59,7 @@ class McpClient:
     calls: deque[CallRecord] = field(default_factory=lambda: deque(maxlen=RECENT_CALLS))
     running: dict[asyncio.Task[Any], int | str] = field(default_factory=dict)
     """Requests in progress, and their JSON-RPC ids, which a pane's several connections may repeat."""
-    push: Callable[[dict[str, Any]], None] | None = None
+    push: Push | None = None
     """Sends the client a notification, on transports that can."""
     diffs: dict[str, asyncio.Task[Any]] = field(default_factory=dict)
     """Its open IDE diffs, by tab name."""
@@ -103,6 +108,10 @@ class McpClient:
             self.used = 0
         self.calls.append(record)
 
+    def spend(self, record: CallRecord, characters: int) -> None:
+        record.characters = characters
+        self.used += characters
+
     @contextmanager
     def serving(self, request_id: int | str) -> Iterator[None]:
         task = asyncio.current_task()
@@ -132,5 +141,5 @@ def inside_limits(config: Config) -> dict[str, int]:
     }
 
 
-def outside_client(transport: str, audience: Audience = "shared") -> McpClient:
-    return McpClient(Actor("outside client"), audience, transport)
+def outside_client(transport: str, audience: Audience = "shared", push: Push | None = None) -> McpClient:
+    return McpClient(Actor("outside client"), audience, transport, push=push)
