@@ -32,6 +32,8 @@ from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.undo_stack import Edit
 
 SETTLE_SECONDS = 0.2
+LONG_NOTE = 200_000
+"""Characters. Looking through a longer one for a private tag would delay its first screen."""
 ROOM_FOR_RELATED = 110
 """In a narrower tile, related notes go below the note."""
 
@@ -131,6 +133,7 @@ class NoteTile(Widget, can_focus=True):
         shown = self.buffer, self.view
         if buffer is not self.buffer:
             self.buffer, self._backlinks = buffer, 0
+            self.post_message(Caption(""))
         self.editor.display, self.reader.display = buffer.editing, not buffer.editing
         if buffer.editing:
             self.related.take_keys(False)
@@ -138,7 +141,8 @@ class NoteTile(Widget, can_focus=True):
             self.view.fit(shown[1].area)  # keys may come before Textual has laid it out
             self.view.show(buffer)
         self._show_state()
-        self._look_up(0 if buffer is not shown[0] else SETTLE_SECONDS)
+        is_new_and_short = buffer is not shown[0] and len(buffer.text) <= LONG_NOTE
+        self._look_up(0 if is_new_and_short else SETTLE_SECONDS)
 
     def _on_edit(self, edit: Edit) -> None:
         self.view.text_changed(edit)

@@ -83,8 +83,8 @@ class Autosave:
                 if asked or buffer.problem != str(error):
                     self._notifier.notify(f"{buffer.path} is not saved; your text is kept. {error}", "error")
                 buffer.set_problem(str(error))
-        await self._update_draft()
         self._changed()
+        await self._update_draft()
 
     async def edit_as(self, author: Actor, edit: Callable[[], str]) -> str:
         """Save the typing, then `edit` the buffer and save that apart, under the author's name."""
@@ -174,6 +174,7 @@ class Autosave:
                 await asyncio.to_thread(self._drafts.replace, old, new)
             except OSError as error:
                 buffer.set_problem(f"No draft can be kept: {error}")
+                self._changed()
                 return False
             self._drafted = new
             return True
