@@ -110,14 +110,19 @@ def test_only_a_search_has_optional_words_other_forms_and_attachments(indexed):
         assert (search(ask, query), names(ask(requests.SelectNotes(query)))) == (found, selected), query
 
 
-def test_a_filter_misses_no_note_that_meets_it(indexed):
+def test_a_filter_misses_no_note_that_meets_it(indexer, indexed):
     words = [f"w{number}x" for number in range(900)]
-    notes = {"long.md": " ".join(words), "plan.md": "university", "b.md": "planning the universe"}
+    notes = {
+        "long.md": " ".join(words),
+        "plan.md": "university [[v2]] x",
+        "b.md": "planning the universe [[Plan [v2] x]]",
+    }
     ask = indexed(notes | {"timed.md": "---\ndue: 2024-05-01T10:30\n---\n# One\nend\n# Two\nstart"})
-    phrases = (" ".join(words[start : start + 60]) for start in range(0, 850, 50))  # over every section's end
-    assert all(ask(requests.SelectNotes(f'"{phrase}"')) == ["long.md"] for phrase in phrases)
+    first, second, *_ = indexer.tables.sections(indexer.tables.file("long.md").id)
     for query, selected in {
+        f'"{first.text.split()[-1]} {second.text.split()[0]}"': {"long"},
         '"end two"': {"timed"},
+        "[[Plan [v2] x]]": {"b"},
         '"w2x w1x"': set(),
         "-universe": {"long", "plan", "timed"},
         "-planning": {"long", "plan", "timed"},

@@ -12,7 +12,7 @@ from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from zenith_tui.vault.disk import fold
-from zenith_tui.vault.index.search import expressions, term_matching
+from zenith_tui.vault.index.search import expressions, text_tests
 from zenith_tui.vault.index.search import query_syntax as syntax
 from zenith_tui.vault.index.search.query import HASHTAG
 from zenith_tui.vault.index.search.query_syntax import (
@@ -240,7 +240,7 @@ class Conditions:
             if context.is_wanted:
                 self.phrases.append(Phrase(needed[0], phrase_pattern(fold_word(term.text))))
         has_stems = _among(set.intersection(*(set(self._tables.notes_matching(each)) for each in needed)))
-        fits = term_matching.has_whole_words(term, match_case=False)
+        fits = text_tests.has_whole_words(term, match_case=False)
         as_typed = self._in_text_or_name(lambda _, text: fits(text))
         return lambda note, piece: has_stems(note, piece) and as_typed(note, piece)
 
@@ -260,21 +260,21 @@ class Conditions:
         )
 
 
-def _text_test(term: Word | QuotedPhrase | syntax.Comparison, context: _Context) -> term_matching.TextTest:
+def _text_test(term: Word | QuotedPhrase | syntax.Comparison, context: _Context) -> text_tests.TextTest:
     if context.piece == "value" or isinstance(term, syntax.Comparison):
         if term == Word("null"):
             return lambda value: value == _NULL
-        fits = term_matching.fits_value(term, context.match_case)
+        fits = text_tests.fits_value(term, context.match_case)
         return lambda value: value != _NULL and fits(value)
     if context.piece == "key":
-        return term_matching.is_key(term.text)
+        return text_tests.is_key(term.text)
     if context.piece == "tag":
-        return term_matching.is_tag(term.text, context.match_case)
+        return text_tests.is_tag(term.text, context.match_case)
     if isinstance(term, Word):
-        return term_matching.contains(term.text.removesuffix("*"), context.match_case)
+        return text_tests.contains(term.text.removesuffix("*"), context.match_case)
     if context.piece == "name":
-        return term_matching.contains(term.text, context.match_case)
-    return term_matching.has_whole_words(term, context.match_case)
+        return text_tests.contains(term.text, context.match_case)
+    return text_tests.has_whole_words(term, context.match_case)
 
 
 def _among(notes: Iterable[int]) -> Test:

@@ -15,6 +15,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from zenith_tui.vault.index.index_requests import QueryRefused
+from zenith_tui.vault.links import WIKILINK
 
 MOST_NESTING = 32
 
@@ -76,8 +77,8 @@ _ESCAPED = re.compile(r'\\(["\\])')
 _REGEX_BODY = r"/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\\[])+)/"
 _REGEX = re.compile(rf"{_REGEX_BODY}(?![^\s)])")
 _REGEX_IN_BRACKETS = re.compile(rf"{_REGEX_BODY}(?![^\s)\]:])")
-_WORD = re.compile(r'\[\[[^\[\]]*\]\]|[^\s"()](?:[^\s"()]|\([^\s"()]*\))*')
-_WORD_IN_VALUE = re.compile(r'(?:\[\[[^\[\]]*\]\]|[^\s"()\]])+')
+_WORD = re.compile(WIKILINK.pattern + r'|[^\s"()](?:[^\s"()]|\([^\s"()]*\))*')
+_WORD_IN_VALUE = re.compile(rf'(?:{WIKILINK.pattern}|[^\s"()\]])+')
 _WORDS_IN_KEY = re.compile(r'(?:(?!\sOR\s)[^"()\[\]:])+')
 _PLAIN_KEY = re.compile(r'((?![("/-])(?:(?!\sOR\s)[^"\[\]:])+)(?=[:\]])')
 _COMPARISON = re.compile(r'(<=|>=|<|>)\s*(?:"([^"]*)"|([^\s()\]]+))')

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from operator import add
 from typing import Generic, TypeVar
 
@@ -173,11 +174,22 @@ def _run_terms(run: str) -> list[str]:
     return [*pairs(run), run[-1]]
 
 
-def phrase_pattern(text: str, *, prefix: bool = False) -> re.Pattern[str]:
+def phrase_pattern(text: str, *, prefix: bool = False, not_before: str = "(?!)") -> re.Pattern[str]:
     """Finds these whole words in order, with any punctuation typed. Anything but a word may fill a space."""
-    gap = rf"(?:[\W_]+|(?<=[{_UNSPACED}])|(?=[{_UNSPACED}]))" if words_of(text) else r"\s+"
-    text = text.strip()
-    body = gap.join(re.escape(part).translate(_ANY_QUOTE) for part in text.split())
-    before = f"(?<!{SPACED_LETTER})" if re.match(SPACED_LETTER, text[:1]) else ""
-    after = f"(?!{SPACED_LETTER})" if re.match(SPACED_LETTER, text[-1:]) and not prefix else ""
-    return re.compile(before + body + after)
+    parts, gap = text.split() or [""], r"[\W_]" if words_of(text) else r"\s"
+    pattern = _escaped(parts[0])
+    if _is_spaced_letter(parts[0][:1]):  # looking back once the word is found is many times quicker
+        pattern += f"(?<!{SPACED_LETTER}.{{{len(parts[0])}}})"
+    for before, part in pairwise(parts):
+        pattern += gap + ("*" if is_unspaced(before[-1]) or is_unspaced(part) else "+") + _escaped(part)
+    if _is_spaced_letter(parts[-1][-1:]) and not prefix:
+        pattern += f"(?!{SPACED_LETTER})"
+    return re.compile(f"{pattern}(?!{not_before})")
+
+
+def _escaped(part: str) -> str:
+    return re.escape(part).translate(_ANY_QUOTE)
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return character.isalnum() and not is_unspaced(character)

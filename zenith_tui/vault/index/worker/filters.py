@@ -15,7 +15,7 @@ from zenith_tui.vault.index.search.conditions import Conditions
 from zenith_tui.vault.index.search.grep import grep
 from zenith_tui.vault.index.search.query import parse_filter
 from zenith_tui.vault.index.search.query_syntax import HasProperty, QuotedPhrase, Word, walk
-from zenith_tui.vault.index.search.term_matching import is_key, sort_key
+from zenith_tui.vault.index.search.text_tests import is_key, sort_key
 from zenith_tui.vault.index.storage.extraction import extract, make_rows
 from zenith_tui.vault.index.storage.table_rows import NO_PDF, FileRecord, FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables

@@ -34,8 +34,9 @@ def contains(wanted: str, match_case: bool) -> TextTest:
 def has_whole_words(term: Word | QuotedPhrase, match_case: bool, not_before: str = "(?!)") -> TextTest:
     is_prefix = isinstance(term, Word) and term.text.endswith("*")
     typed = term.text[:-1] if is_prefix else term.text
-    words = phrase_pattern(typed if match_case else fold_word(typed), prefix=is_prefix)
-    find = re.compile(f"{words.pattern}(?!{not_before})").search
+    find = phrase_pattern(
+        typed if match_case else fold_word(typed), prefix=is_prefix, not_before=not_before
+    ).search
     if match_case:
         return lambda text: bool(find(text))
     # Taking the accents off a whole note is slow, and seldom needed.
@@ -65,7 +66,7 @@ def fits_value(term: Word | QuotedPhrase | Comparison, match_case: bool) -> Text
     if (number := _number(term.text)) is not None:  # 3 is not in 0.3 or -3
         return lambda value: in_words(value) if (own := _number(value)) is None else own == number
     return lambda value: (
-        in_words(_BEFORE_TIME.sub(" ", value)) or in_words(value) or value.lower() == term.text.lower()
+        in_words(value) or in_words(_BEFORE_TIME.sub(" ", value)) or value.lower() == term.text.lower()
     )
 
 
