@@ -1,5 +1,7 @@
 """Answers `RunBase`: finds the base and its `this` among the files that the asker may see."""
 
+import itertools
+
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.bases.base_files import File, FileSet
@@ -44,7 +46,8 @@ class _BaseFinder:
     def file(self, name: str, source: File | None = None) -> File:
         """By path, or as a link in `source`. One that is private fails just as one that is missing."""
         files, target = self._files, parse_link(name).target
-        for path in (name, *(files.find(each, source) for each in (target, f"{target}.base"))):
+        linked = (files.find(each, source) for each in (target, f"{target}.base"))
+        for path in itertools.chain([name], linked):
             if path in files.by_path:
                 return files.by_path[path]
         raise _missing(name)
