@@ -53,7 +53,7 @@ class MeaningStatus(Struct, array_like=True, tag=True, frozen=True):
             ),
             "unsupported": (
                 f"this installation lacks {self.reason}.",
-                'Install zenith-tui again as ".[meaning]", if ONNX Runtime has wheels for this system.',
+                "Install them beside zenith-tui, if they have wheels for this system.",
             ),
             "unasked": (
                 "the model for search by meaning is not downloaded until you agree.",
