@@ -88,7 +88,15 @@ def vim_session() -> bytes:
     return bytes(data)
 
 
-def write_workloads(folder: Path, size: int) -> dict[str, Path]:
+def looped_recordings(size: int) -> dict[str, bytes]:
+    recorded = {file.stem.partition("-")[0]: file.read_bytes() for file in sorted(RECORDINGS.glob("*.bin"))}
+    recorded["codex in full screen"] = lzma.decompress(CODEX_FULL_SCREEN.read_bytes())
+    if shutil.which("vim"):
+        recorded["vim"] = vim_session()
+    return {name: data * max(size // len(data), 1) for name, data in recorded.items()}
+
+
+def write_workloads(folder: Path, size: int, recordings: Path | None) -> dict[str, Path]:
     generated = {
         "logs": log_line,
         "256 colours": indexed_line,
@@ -96,13 +104,13 @@ def write_workloads(folder: Path, size: int) -> dict[str, Path]:
         "CJK": cjk_line,
         PICTURE: picture_frame,
     }
-    recorded = {file.stem.partition("-")[0]: file.read_bytes() for file in sorted(RECORDINGS.glob("*.bin"))}
-    recorded["codex in full screen"] = lzma.decompress(CODEX_FULL_SCREEN.read_bytes())
-    if shutil.which("vim"):
-        recorded["vim"] = vim_session()
+    if recordings:
+        recorded = {file.stem: file.read_bytes() for file in sorted(recordings.glob("*.bin"))}
+    else:
+        recorded = looped_recordings(size)
     files = {name: folder / f"{name}.log" for name in generated} | {name: folder / name for name in recorded}
     for name, make in generated.items():
         files[name].write_bytes(lines(make, size))
     for name, data in recorded.items():
-        files[name].write_bytes(data * max(size // len(data), 1))
+        files[name].write_bytes(data)
     return files

@@ -3,6 +3,9 @@
     python benchmarks/panes.py [output] [echo] [many] [memory]
 
 Every time runs from our write to the moment that the result reaches our terminal.
+
+The recordings in the repository are short and are looped, which favours caches. For fair figures, make long
+ones with `pane_recorder.py` and give `--recordings`: each is then played once to a new multiplexer.
 """
 
 import argparse
@@ -14,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from pane_contenders import CONTENDERS, Session, running
@@ -41,19 +45,20 @@ def play(session: Session, file: Path) -> float:
 
 
 def output(name: str, workloads: Workloads, options: argparse.Namespace) -> Figures:
-    with running(name, 1, ONE_PANE) as session:
-        rates = {
-            f"{title}, MB/s": file.stat().st_size
-            / 1e6
-            / statistics.median(play(session, file) for _ in range(options.runs))
-            for title, file in workloads.items()
-        }
-        stops = []
-        for _ in range(3):
+    times: dict[str, list[float]] = {title: [] for title in workloads}
+    stops = []
+    for _ in range(options.runs):
+        with running(name, 1, ONE_PANE) as session:  # a new one, which has seen none of the output
+            for title, file in workloads.items():
+                times[title].append(play(session, file))
             session.order(session.focused, "rest")
             session.order(session.focused, "flood", workloads["256 colours"])
             session.idle(0.2)
-            stops.append(timed(session, lambda: os.write(session.client.fd, b"\x03")))
+            stops.append(timed(session, partial(os.write, session.client.fd, b"\x03")))
+    rates = {
+        f"{title}, MB/s": file.stat().st_size / 1e6 / statistics.median(times[title])
+        for title, file in workloads.items()
+    }
     picture = rates.pop(f"{PICTURE}, MB/s")
     return rates | {
         "geometric mean, MB/s": statistics.geometric_mean(rates.values()),
@@ -130,6 +135,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="all of them, if none is named")
     parser.add_argument("--only", action="append", choices=CONTENDERS, help="leave out the other contenders")
     parser.add_argument("--megabytes", type=float, default=4, help="of each workload")
+    parser.add_argument("--recordings", type=Path, help="a folder that pane_recorder.py filled")
     parser.add_argument("--runs", type=int, default=3, help="of each workload; the median counts")
     parser.add_argument("--keys", type=int, default=200, help="typed for each echo figure")
     parser.add_argument(
@@ -140,7 +146,8 @@ def main() -> None:
         parser.error(f"no part is called {unknown.pop()}")
     names = options.only or [name for name in CONTENDERS if name == "zenith-tui" or shutil.which(name)]
     with tempfile.TemporaryDirectory() as folder:
-        workloads = write_workloads(Path(folder), int(options.megabytes * 1e6))
+        workloads = write_workloads(Path(folder), int(options.megabytes * 1e6), options.recordings)
+        print(f"Recordings are {'played once' if options.recordings else 'looped'}.\n")
         print(f"| | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
         for part in options.parts or PARTS:
             columns = [PARTS[part](name, workloads, options) for name in names]

@@ -31,7 +31,8 @@ def state(terminal: Terminal) -> object:
         (terminal.clusters.text(cells), [terminal.styles[mark] for mark in marks], wraps)
         for cells, marks, wraps in rows
     ]
-    return looks, screen.cursor.x, screen.cursor.y, terminal.styles[screen.pen], screen.mode, terminal.title
+    cursor = screen.cursor.x, screen.cursor.y
+    return looks, cursor, terminal.styles[screen.pen], set(screen.mode), terminal.title
 
 
 def check_invariants(terminal: Terminal) -> None:

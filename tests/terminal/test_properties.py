@@ -10,6 +10,7 @@ import pytest
 from tests.support.terminals import check_invariants, fed, lines, state, style_at
 from zenith_tui.terminal import cell_styles, tokenizer
 from zenith_tui.terminal.glyphs import EmojiWidths
+from zenith_tui.terminal.interpreter import Interpreter
 from zenith_tui.terminal.render import row_ansi
 from zenith_tui.terminal.terminal import Terminal
 
@@ -157,6 +158,47 @@ def test_compiled_sequences_do_what_they_would_one_by_one(monkeypatch: pytest.Mo
             terminal = fed(data)
             results.append((state(terminal), terminal.take_replies()))
         assert results[0] == results[1], seed
+
+
+def test_rows_that_were_looked_up_are_as_if_drawn(monkeypatch: pytest.MonkeyPatch) -> None:
+    def redraw(draw: random.Random) -> str:
+        """For any line."""
+        start = draw.choice(["\x1b[{0};1H\x1b[2K", "\x1b[{0};3H", "\r\x1b[1B", "\r\x1b[2C\x1b[2B"])
+        moves = ["\x1b[{0};6H", "\x1b[2;6H", "\x1b[4G", "\r\x1b[9G", "\x1b[2C", "\x1b[K", "\x1b[1K", "\x1b(B"]
+        odd = ["\x1b]8;;a\x07", "\x1b]8;;\x07", "⚠\ufe0f", "q", "\x1b[2b", "\x1b[{0};4mx"]
+        return start + "".join(draw.choices([*TEXT, *STYLES[:8], *moves, *odd], k=draw.randrange(5)))
+
+    settings = [f"\x1b[?{mode}{end}" for mode in (6, 7, 2027) for end in "hl"]
+    others = [*settings, "\x1b[2;3r", "\x1b[r", "\x1b[2J", "\x1b[b", "\x1b(0", "\x1b)0\x0e"]
+    others += ["\x1b[!p\x1b[2J"] * 6
+    drawn_bytes = []
+    run_text = Interpreter._run_text
+
+    def count_and_run(interpreter: Interpreter, text: str) -> None:
+        drawn_bytes[-1] += len(text)
+        run_text(interpreter, text)
+
+    monkeypatch.setattr(Interpreter, "_run_text", count_and_run)
+    for seed in range(100):
+        draw = random.Random(seed)
+        redraws = [redraw(draw) for _ in range(3)]
+        data = "".join(
+            draw.choice(redraws).format(draw.randrange(6))
+            if draw.random() < 0.9
+            else draw.choice([*others, any_piece(draw)])
+            for _ in range(150)
+        ).encode()
+        results = []
+        for shortest in (0, len(data) + 1):
+            monkeypatch.setattr("zenith_tui.terminal.row_cache.SHORTEST", shortest)
+            drawn_bytes.append(0)
+            terminal, cuts, states = Terminal(12, 4, 999), random.Random(seed), []
+            for start in range(0, len(data), 120):
+                feed_in_reads(terminal, data[start : start + 120], cuts, 200)
+                states.append(state(terminal))
+            results.append(states)
+        assert results[0] == results[1], seed
+    assert sum(drawn_bytes[::2]) < 0.9 * sum(drawn_bytes[1::2])
 
 
 def picture_piece(draw: random.Random) -> str:

@@ -65,11 +65,5 @@ def compiled(sequences: str, screen: Screen, known: Sequences) -> Program | None
     return tuple(steps), None, column if is_due else None, ahead, restyle
 
 
-def then_move(program: Program, line: int, column: int, screen: Screen) -> Program:
-    """The program with a CUP at its end."""
-    steps, _, _, _, restyle = program
-    return steps, line, min(column or 1, screen.columns) - 1, 0, restyle
-
-
 def _restyle(screen: Screen, restyle: Restyle) -> None:
     screen.pen = restyle[screen.pen]

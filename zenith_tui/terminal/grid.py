@@ -24,6 +24,9 @@ class Grid(pyte.Screen):
     ) -> None:
         self.scrollback, self.styles, self.clusters = scrollback, styles, clusters
         self.emoji_widths = EmojiWidths()
+        self.wrap_count = 0
+        self.after_text = False
+        """The output so far ends with text, which REP may repeat."""
         super().__init__(columns, lines)
         self.mode = set(modes.DEFAULTS)
 
@@ -113,6 +116,7 @@ class Grid(pyte.Screen):
         x, y = self.cursor.x, self.cursor.y
         cells, marks, _ = rows.cut(self.rows[y], x)
         self.rows[y] = cells.ljust(x), marks.ljust(x), True
+        self.wrap_count += 1
         self.new_line()
 
     def _draw_clusters(self, cells: str, widths: EmojiWidths) -> None:

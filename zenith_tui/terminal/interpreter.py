@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from zenith_tui.terminal import tokenizer
 from zenith_tui.terminal.cell_styles import ONLY_COLORS, Restyle
-from zenith_tui.terminal.compiler import REPEAT, Program, compiled, then_move
+from zenith_tui.terminal.compiler import REPEAT, Program, compiled
 from zenith_tui.terminal.glyphs import FILLER, JOINER, to_cells
 from zenith_tui.terminal.reporter import Reporter
+from zenith_tui.terminal.row_cache import RowCache
 from zenith_tui.terminal.rows import parted
 from zenith_tui.terminal.screen import Screen
 from zenith_tui.terminal.sequences import LONGEST_CACHED, Sequences
@@ -21,14 +22,14 @@ MOST_COUNTED = 4096
 COMPILE_AT = 4
 """Uses of a run of sequences. Compiling it costs about as much as running it this often."""
 SAMPLE = 512
-SPARSEST_PICTURE = 45
-"""Characters for each true colour in a sample, up to which output is taken for a picture or a gradient."""
+"""Characters in which a picture or a gradient must show, for output to be taken for one."""
 SHORTEST_STRETCH = 6
 """Cells of a picture between other output, on average."""
 
 _NOTHING: Program = (), None, None, 0, None
 _LAST_MOVE = re.compile(r"\x1b\[([0-9]{1,4});([0-9]{1,4})H(?=(?:\x1b\[[0-9;:]*m)*\Z)")
 _COLORED_CELL = re.compile(ONLY_COLORS.pattern + r"([ -~\u2500-\u259f\u2800-\u28ff])")
+_PICTURE = re.compile(r"8;2;[0-9;]*+m[^\x1b]" + r"\x1b\[[^m]*+m(?:\x1b\[[^m]*+m|)[^\x1b]" * SHORTEST_STRETCH)
 
 
 class Interpreter:
@@ -41,18 +42,17 @@ class Interpreter:
         self._steps_between_sides = Sequences(screen, reporter, self.run, self._sides)
         self._uses: dict[str, int] = {}
         self._programs: dict[str, Program] = {"": _NOTHING}
-        self._after_text = False
+        self._rows = RowCache(screen, self._run_text)
 
     def run(self, text: str) -> None:
         """`text` ends between sequences."""
-        is_dense = len(text) > SAMPLE and text.count("8;2;", 0, SAMPLE) * SPARSEST_PICTURE > SAMPLE
-        if not (is_dense and self._run_picture(text)):
-            self._run_text(text)
+        if not (len(text) > SAMPLE and _PICTURE.search(text, 0, SAMPLE) and self._run_picture(text)):
+            self._rows.run(text)
         self._screen.scrollback.trim()
 
     def forget(self) -> None:
         """Programs hold style marks and columns, so they must go after a sweep or a resize."""
-        for cache in (self._programs, self._steps, self._steps_between_sides):
+        for cache in (self._programs, self._rows, self._steps, self._steps_between_sides):
             cache.clear()
         self._programs[""] = _NOTHING
 
@@ -73,23 +73,23 @@ class Interpreter:
                     self._run_plainly("", cell)
             else:
                 screen.draw_in_colors("".join(cells[start:end]), "".join(marks))
-            self._after_text = True
+            self._screen.after_text = True
             self._run_text(between[end - 1])
         return True
 
     def _run_text(self, text: str) -> None:
         if not text:
             return
-        if not self._after_text and REPEAT.match(text):
+        if not self._screen.after_text and "b" in text[:12] and REPEAT.match(text):
             text = "\x00" + text  # REP counts only straight after text, whichever read that came in.
-        parts = ["", *tokenizer.split(text)]
-        each = iter(parts)
-        pairs = zip(each, each, strict=True)
+        parts = tokenizer.split(text)
+        each = iter(["", *parts] if parts[0] else parts[1:])
+        pairs = zip(each, each)  # noqa: B905 (a keyword doubles the cost of the call)
         if not self._screen.sides:
             self._run_programs(pairs)
         for sequences, after in pairs:
             self._run_plainly(sequences, after)
-        self._after_text = bool(parts[-1])
+        self._screen.after_text = bool(parts[-1])
 
     def _run_plainly(self, sequences: str, text: str = "") -> None:
         """One sequence after another, and then the text."""
@@ -189,8 +189,9 @@ class Interpreter:
         if move := _LAST_MOVE.search(sequences):
             rest = sequences[: move.start()] + sequences[move.end() :]
             if program := self._programs.get(rest) or self._compile_if_common(rest):
-                program = then_move(program, int(move[1]), int(move[2]), self._screen)
-                return pen, self._keep(sequences, program)
+                steps, _, _, _, restyle = program
+                column = min(int(move[2]) or 1, self._screen.columns) - 1
+                return pen, self._keep(sequences, (steps, int(move[1]), column, 0, restyle))
         elif program := self._compile_if_common(sequences):
             return pen, program
         elif colors := ONLY_COLORS.fullmatch(sequences):  # Far quicker than parsing them.

@@ -1,7 +1,7 @@
 """The rest of xterm's screen: erasing, margins, modes, charsets, the alternate screen and resizing.
 
 It departs from xterm where a pane must: a program cannot change the size, and text is reflowed.
-While left and right margins are set, `sides.py` takes over the events that they bear on.
+While left and right margins are set, `side_margins.py` takes over the events that they bear on.
 """
 
 from collections.abc import Callable

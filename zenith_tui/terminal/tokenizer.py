@@ -19,8 +19,11 @@ _CONTROL = r"[\x00-\x1f\x7f-\x9f]"
 SEQUENCE = re.compile(rf"\x1b{_AFTER_ESC}|\r\n|{_CONTROL}")
 _UNFINISHED = re.compile(rf"\x1b(?:\[{_CSI_BODY}|\]{_OSC_BODY}|[PX^_k]{_STRING_BODY}|[ -/]*+)")
 
-# Starting with a plain character class lets the engine skip text at full speed.
-split = re.compile(rf"({_CONTROL}(?:(?<=\x1b){_AFTER_ESC}|)(?>(?:\x1b{_AFTER_ESC}|{_CONTROL})*))").split
+# Starting with a plain character class lets the engine skip text at full speed, and looking ahead spares it
+# the set-up of a loop for a sequence that stands alone.
+_FIRST = rf"{_CONTROL}(?:(?<=\x1b){_AFTER_ESC}|)"
+_OTHERS = rf"(?={_CONTROL})(?>(?:\x1b\[[0-?]*+[@-~]|\x1b{_AFTER_ESC}|{_CONTROL})*)"
+split = re.compile(rf"({_FIRST}(?:{_OTHERS}|))").split
 """Text and runs of sequences in turn, beginning and ending with text, which may be empty."""
 
 

@@ -1,10 +1,11 @@
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.waiting import eventually
 from zenith_tui.workspace.panes import output_scheduler
-from zenith_tui.workspace.panes.output_scheduler import PIECE, OutputScheduler, PaneOutput
+from zenith_tui.workspace.panes.output_scheduler import SMALL, OutputScheduler, PaneOutput
 
 
 class Program:
@@ -27,13 +28,30 @@ class Program:
 
 
 async def test_floods_take_turns_while_their_programs_wait() -> None:
-    shared, order, flood = OutputScheduler(), [], bytes(range(256)) * (3 * PIECE // 256)
+    shared, order, flood = OutputScheduler(), [], bytes(range(256)) * (2 * SMALL // 256)
     programs = [Program(shared, name, order) for name in "ab"]
     for program in programs:
         program.stream.receive(flood)
     assert all(program.paused for program in programs)
     await eventually(lambda: not any(program.paused for program in programs))
-    assert ("".join(order), [program.fed for program in programs]) == ("aababb", [flood, flood])
+    assert "".join(order).startswith("aabab")
+    assert [program.fed for program in programs] == [flood, flood]
+
+
+def test_pieces_are_sized_to_the_pace_of_the_output(monkeypatch: pytest.MonkeyPatch) -> None:
+    now, sizes = [0.0], []
+
+    def feed(piece: bytes) -> None:
+        sizes.append(len(piece))
+        now[0] += piece.count(b"s") / 2**18 + piece.count(b"q") / 2**30
+
+    monkeypatch.setattr(output_scheduler, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    stream = PaneOutput(OutputScheduler(), feed, lambda: None)
+    stream.hold()
+    stream.receive(b"q" * 30_000 + b"s" * 30_000)
+    while not stream.take_turn(2**-8):
+        pass
+    assert (max(sizes), sizes[-3:-1]) == (output_scheduler.LONGEST_PIECE, [1024, 1024])
 
 
 async def test_other_panes_wait_for_an_echo(monkeypatch: pytest.MonkeyPatch) -> None:
@@ -58,7 +76,7 @@ async def test_they_do_not_wait_for_one_that_never_comes() -> None:
 
 async def test_last_words_are_drawn_in_order_before_an_exit() -> None:
     program = Program(OutputScheduler(), "", [])
-    program.stream.receive(b"a" * 3 * PIECE)
+    program.stream.receive(b"a" * 3 * SMALL)
     program.stream.receive(b"b")
     program.stream.catch_up()
-    assert program.fed == b"a" * 3 * PIECE + b"b"
+    assert program.fed == b"a" * 3 * SMALL + b"b"

@@ -5,13 +5,16 @@ user types, turns shrink and other panes rest between them, so that a key finds 
 """
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import Callable
 
 from zenith_tui.process.child import Child
 
-PIECE = 4096
+SMALL = 4096
+"""Output up to this size may be an echo."""
+SHORTEST_PIECE, LONGEST_PIECE = 512, 8192
 TURN = 0.004
 TURN_WHILE_TYPING = 0.0003
 REST_WHILE_TYPING = 0.002
@@ -37,11 +40,11 @@ class OutputScheduler:
         since_key = time.monotonic() - self._typed_at
         if stream is self._typed_in:
             self._echoed = True
-            turn = TURN if size <= PIECE or since_key > TYPING_TIME else TURN_WHILE_TYPING
+            turn = TURN if size <= SMALL or since_key > TYPING_TIME else TURN_WHILE_TYPING
         elif since_key < TYPING_TIME:
-            turn = TURN_WHILE_TYPING if size <= PIECE and not self._awaits_echo(since_key) else 0
+            turn = TURN_WHILE_TYPING if size <= SMALL and not self._awaits_echo(since_key) else 0
         else:
-            turn = 0 if self._waiting and size > PIECE else TURN
+            turn = 0 if self._waiting and size > SMALL else TURN
         if not (turn and stream.take_turn(turn)):
             stream.hold()
             self._waiting.append(stream)
@@ -79,6 +82,7 @@ class PaneOutput:
         self._data = b""
         self._position = 0
         self._held = False
+        self._bytes_per_second = SMALL / TURN
 
     def receive(self, data: bytes) -> None:
         self._data, self._position = self._data[self._position :] + data, 0
@@ -95,21 +99,27 @@ class PaneOutput:
 
     def take_turn(self, seconds: float) -> bool:
         """Returns whether nothing is left."""
-        self.catch_up(time.monotonic() + seconds)
+        self.catch_up(seconds)
         if self._held and not self._data:
             self._held = False
             if self.child:
                 self.child.resume()
         return not self._data
 
-    def catch_up(self, deadline: float = float("inf")) -> None:
+    def catch_up(self, seconds: float = math.inf) -> None:
+        """A piece cannot be interrupted, so each is sized to the time left, at the pace of the last."""
         if not self._data:
             return
-        while self._position < len(self._data):
-            self._position += PIECE
-            self._feed(self._data[self._position - PIECE : self._position])
-            if time.monotonic() > deadline:
-                break
+        now = time.perf_counter()
+        deadline = now + seconds
+        while self._position < len(self._data) and now < deadline:
+            size = int(min(max(self._bytes_per_second * (deadline - now), SHORTEST_PIECE), LONGEST_PIECE))
+            piece = self._data[self._position : self._position + size]
+            self._position += len(piece)
+            self._feed(piece)
+            began, now = now, time.perf_counter()
+            if len(piece) >= SHORTEST_PIECE and now > began:
+                self._bytes_per_second = len(piece) / (now - began)
         if self._position >= len(self._data):
             self._data, self._position = b"", 0
         self._fed()

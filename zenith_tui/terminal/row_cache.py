@@ -1,0 +1,95 @@
+"""A row that is redrawn just as another was a moment ago is looked up, not drawn.
+
+The agents scroll by redrawing every row. As a line of text moves up the screen, the same output thus meets
+the same old row once in each frame, only at another height.
+"""
+
+import re
+from collections.abc import Callable
+
+from pyte.modes import DECAWM, DECOM
+
+from zenith_tui.terminal import modes
+from zenith_tui.terminal.rows import EMPTY, Row
+from zenith_tui.terminal.screen import Screen
+
+SHORTEST = 256
+"""Less than this, such as the echo of a key, is no redraw."""
+MOST_ROWS = 512
+LONGEST_REDRAW = 2048
+TRIAL = 1 << 13
+"""Looking in vain costs half of what finding saves. A loss of this many characters ends it for a while."""
+SHORTEST_REST, LONGEST_REST = 1 << 15, 1 << 19
+
+_TEXT = r"[^\x00-\x1f]*+"
+_TO_A_LINE = r"\x1b\[(?P<line>[0-9]{1,4}+);(?:1H(?P<erases>\x1b\[2K)|[0-9]{1,4}+H)"
+_DOWN = r"\r(?:\x1b\[[0-9]{1,4}+C|)\x1b\[(?P<down>[1-9][0-9]{0,3}+)B"
+# The line's number is taken out of the key, so only a move may begin with it.
+_CSI = r"\[(?:(?P=line);[0-9]++H|(?!(?P=line);)[0-9;:]*+[mGKC])"
+_WITHIN_THE_ROW = rf"\x1b(?:{_CSI}|\]8;{_TEXT}\x07|\(B)|\r(?=\x1b\[[0-9]++G)"
+_REDRAW = re.compile(rf"((?:{_TO_A_LINE}|{_DOWN}){_TEXT}(?>(?:(?:{_WITHIN_THE_ROW}){_TEXT})*))")
+
+
+class RowCache:
+    def __init__(self, screen: Screen, draw: Callable[[str], None]) -> None:
+        self._screen, self._draw = screen, draw
+        self._results: dict[tuple[str, str, Row], tuple[Row, int, str, bool]] = {}
+        """From a redraw, the pen and the old row, to the new row and the screen's state after it."""
+        self._setting: object = None
+        self._credit = TRIAL
+        self._rest, self._rest_left = SHORTEST_REST, 0
+
+    def clear(self) -> None:
+        self._results.clear()
+
+    def run(self, text: str) -> None:
+        if self._rest_left > 0 or len(text) < SHORTEST:
+            self._rest_left -= len(text)
+            self._draw(text)
+            return
+        found = self._run_rows(text)
+        self._credit += found - (len(text) - found) // 2
+        if self._credit > 4 * TRIAL:
+            self._credit, self._rest = 4 * TRIAL, SHORTEST_REST
+        elif self._credit < 0:
+            self._credit, self._rest_left = TRIAL, self._rest
+            self._rest = min(4 * self._rest, LONGEST_REST)
+            self.clear()
+
+    def _run_rows(self, text: str) -> int:
+        """Returns how many characters did not have to be drawn."""
+        screen, known, found = self._screen, self._results.get, 0
+        parts = iter(_REDRAW.split(text))
+        applies = self._run_other(next(parts))
+        for redraw, line, erases, down, other in zip(parts, parts, parts, parts, parts, strict=True):
+            cursor = screen.cursor
+            y = int(line) - 1 if line else cursor.y + int(down)
+            if not (applies and 0 <= y <= screen.bottom):
+                applies = self._run_other(redraw + other)
+                continue
+            at_any_height = redraw.replace(f"\x1b[{line};", "\n") if line else redraw
+            key = at_any_height, screen.pen, EMPTY if erases else screen.rows[y]
+            if result := known(key):
+                screen.rows[y], cursor.x, screen.pen, screen.after_text = result
+                cursor.y = y
+                found += len(redraw)
+            else:
+                wraps = screen.wrap_count
+                self._draw(redraw)
+                if screen.wrap_count == wraps and len(redraw) <= LONGEST_REDRAW:
+                    if len(self._results) >= MOST_ROWS:
+                        self.clear()
+                    self._results[key] = screen.rows[y], cursor.x, screen.pen, screen.after_text
+            if other:
+                applies = self._run_other(other)
+        return found
+
+    def _run_other(self, text: str) -> bool:
+        """Returns whether results apply afterwards."""
+        screen = self._screen
+        self._draw(text)
+        setting = DECAWM in screen.mode, modes.GRAPHEME_CLUSTERS in screen.mode, screen.emoji_widths
+        if setting != self._setting:
+            self._setting = setting
+            self.clear()
+        return screen.draws_simply and not (screen.sides or screen.charsets[0] or DECOM in screen.mode)
