@@ -7,13 +7,11 @@ is drawn; the rest enters scrollback as text, and is drawn if the user ever scro
 
 import re
 import zlib
-from functools import partial
 
 from pyte.modes import DECAWM, LNM
 
 from zenith_tui.terminal import modes
-from zenith_tui.terminal.cell_styles import Style, Styles, parse_sgr
-from zenith_tui.terminal.glyphs import Clusters, EmojiWidths
+from zenith_tui.terminal.cell_styles import Style, parse_sgr
 from zenith_tui.terminal.grid import SKIPPED
 from zenith_tui.terminal.interpreter import Interpreter
 from zenith_tui.terminal.rows import Row
@@ -44,7 +42,8 @@ class Backlog:
         self._length = 0
 
     def feed(self, text: str) -> None:
-        if (self._waiting or (len(text) >= SHORTEST and self._screen_is_ordinary())) and _stays_in_line(text):
+        may_wait = self._waiting or (len(text) >= SHORTEST and self._screen_is_ordinary())
+        if may_wait and not holds_more(text, _LEAVES_THE_LINE):
             self._waiting.append(text)
             self._length += len(text)
             if self._length > BATCH:
@@ -101,25 +100,36 @@ class Backlog:
             stop = text.find("\r\n", min(start + PAGE_CHARACTERS, end - 2)) + 2
             lines = text[start:stop]
             if not screen.alternate:
-                screen.scrollback.add_page(self._page(lines, style))
+                screen.scrollback.add_page(undrawn_page(lines, style, screen.columns, screen))
             style, start = _style_after(lines, style), stop
         screen.pen = screen.styles.mark(style)
         screen.rows[-1] = screen.blank_row()
         self._interpreter.run("\r")
         return text[end:]
 
-    def _page(self, lines: str, style: Style) -> ScrollbackPage:
-        screen, count, data = self._screen, lines.count("\n"), lines.encode()
-        if compressed := len(data) > count * COMPRESS_ABOVE:
-            data = zlib.compress(data.replace(_TRUE_COLOR, _SHORTHAND), 1)
-        setting = screen.columns, screen.emoji_widths, screen.styles, screen.clusters
-        return ScrollbackPage(
-            screen.columns, count, size=len(data), draw=partial(_draw, data, compressed, style, *setting)
-        )
+
+def undrawn_page(lines: str, style: Style, width: int, screen: Screen) -> ScrollbackPage:
+    """Whole lines of output, the first begun in `style`, to be drawn when somebody reaches them."""
+    count, data = lines.count("\n"), lines.encode(errors="replace")
+    if compressed := len(data) > count * COMPRESS_ABOVE:
+        data = zlib.compress(data.replace(_TRUE_COLOR, _SHORTHAND), 1)
+    widths, styles, clusters = screen.emoji_widths, screen.styles, screen.clusters
+
+    def draw() -> list[Row]:
+        text = (zlib.decompress(data).replace(_SHORTHAND, _TRUE_COLOR) if compressed else data).decode()
+        scrollback = Scrollback(2 * len(text), width)
+        one_row = Screen(width, 1, scrollback, styles, clusters)
+        one_row.emoji_widths, one_row.pen = widths, styles.mark(style)
+        one_row.clear_row()
+        Interpreter(one_row).run(text)
+        return scrollback.rows
+
+    return ScrollbackPage(width, count, size=len(data), draw=draw)
 
 
-def _stays_in_line(text: str) -> bool:
-    return not ("\x07" in text or "\x0e" in text or "\x0f" in text or _LEAVES_THE_LINE.search(text))
+def holds_more(text: str, other_escape: re.Pattern[str]) -> bool:
+    """Whether it has such an escape sequence, a bell or a change of charset, none of which may be skipped."""
+    return "\x07" in text or "\x0e" in text or "\x0f" in text or bool(other_escape.search(text))
 
 
 def last_uses(sequences: list[str]) -> list[str]:
@@ -142,21 +152,3 @@ def _style_after(text: str, style: Style) -> Style:
     for sequence in styling(text):
         style = parse_sgr(sequence[2:-1]).applied(style)
     return style
-
-
-def _draw(
-    data: bytes,
-    compressed: bool,
-    style: Style,
-    columns: int,
-    widths: EmojiWidths,
-    styles: Styles,
-    clusters: Clusters,
-) -> list[Row]:
-    text = (zlib.decompress(data).replace(_SHORTHAND, _TRUE_COLOR) if compressed else data).decode()
-    scrollback = Scrollback(2 * len(text), columns)
-    screen = Screen(columns, 1, scrollback, styles, clusters)
-    screen.emoji_widths, screen.pen = widths, styles.mark(style)
-    screen.rows[0] = screen.blank_row()
-    Interpreter(screen).run(text)
-    return scrollback.rows

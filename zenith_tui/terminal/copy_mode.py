@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from zenith_tui.terminal.glyphs import FILLER
 from zenith_tui.terminal.inputs import Key
 from zenith_tui.terminal.snapshot import Point
-from zenith_tui.terminal.viewport import Selection, Unit, Viewport
+from zenith_tui.terminal.viewport import Unit, Viewport
 
 LARGEST_COUNT = 9999
 
@@ -86,7 +86,8 @@ class CopyMode:
     def enter(self) -> None:
         viewport = self._viewport
         x, y = viewport.terminal.cursor if not viewport.lines_back else (0, self._height - 1)
-        self.search, self._count, viewport.selection = None, 0, None
+        self.search, self._count = None, 0
+        viewport.place_caret(x, y)
         self._go(viewport.point(x, y))
 
     def leave(self) -> None:
@@ -131,13 +132,10 @@ class CopyMode:
         return self._viewport.snapshot.row(self._caret.line)[0].rstrip(" ")
 
     def _go(self, point: Point) -> None:
-        viewport, snapshot = self._viewport, self._viewport.snapshot
+        snapshot = self._viewport.snapshot
         line = snapshot.clamp(point.line)
         x = self._column = min(max(point.x, 0), snapshot.width - 1)
-        viewport.caret = Point(line, x - (snapshot.row(line)[0][x : x + 1] == FILLER))
-        viewport.reveal(line)
-        if viewport.selection:
-            viewport.selection.head = viewport.caret
+        self._viewport.move_caret(Point(line, x - (snapshot.row(line)[0][x : x + 1] == FILLER)))
 
     def _step(self, direction: int) -> None:
         line, x = self._caret
@@ -176,18 +174,12 @@ class CopyMode:
         self._go(Point(line, 0))
 
     def _toggle_selection(self, unit: Unit) -> None:
-        viewport = self._viewport
-        if viewport.selection is None:
-            viewport.selection = Selection(self._caret, self._caret, unit)
-        elif viewport.selection.unit == unit:
-            viewport.selection = None
-        else:
-            viewport.selection.unit = unit
+        self._viewport.toggle_selection(self._caret, unit)
 
     def _swap_ends(self) -> None:
         if selection := self._viewport.selection:
-            other, selection.anchor = selection.anchor, selection.head
-            self._go(other)
+            self._viewport.swap_ends()
+            self._go(selection.anchor)
 
     def _copy(self) -> None:
         """With nothing selected, the caret's line."""
@@ -198,7 +190,7 @@ class CopyMode:
 
     def _back_out(self) -> None:
         if self._viewport.selection:
-            self._viewport.selection = None
+            self._viewport.clear_selection()
         else:
             self.leave()
 
@@ -228,7 +220,7 @@ class CopyMode:
         search.found = not hopeless and (self._find(query, search.origin, self.backwards) or not query)
 
     def _find(self, query: str, origin: Point, backwards: bool) -> bool:
-        self._viewport.highlight = query
+        self._viewport.highlight(query)
         match = self._viewport.snapshot.find(query, origin, backwards) if query else None
         if match:
             self._viewport.reveal(match.line, centered=True)

@@ -8,7 +8,7 @@ import re
 
 from pyte.modes import DECOM
 
-from zenith_tui.terminal.backlog import Backlog, last_uses, styling
+from zenith_tui.terminal.backlog import Backlog, holds_more, last_uses, styling
 from zenith_tui.terminal.screen import Screen
 
 LONGEST = 1 << 15
@@ -28,7 +28,7 @@ class Redraws:
     def feed(self, text: str) -> None:
         screen = self._screen
         may_wait = self._waiting or (screen.alternate and DECOM not in screen.mode and _last_clear(text) >= 0)
-        if may_wait and _only_draws(text):
+        if may_wait and not holds_more(text, _DOES_MORE):
             self._waiting = _without_wiped(self._waiting + text)
             if len(self._waiting) > LONGEST:
                 self._release()
@@ -45,10 +45,6 @@ class Redraws:
         if self._waiting:
             text, self._waiting = self._waiting, ""
             self._backlog.feed(text)
-
-
-def _only_draws(text: str) -> bool:
-    return not ("\x07" in text or "\x0e" in text or "\x0f" in text or _DOES_MORE.search(text))
 
 
 def _last_clear(text: str) -> int:

@@ -35,7 +35,7 @@ class Reporter:
         self._screen = screen
         self.replies: deque[str] = deque(maxlen=MOST_REPLIES)
         self.events: deque[Event] = deque(maxlen=MOST_EVENTS)
-        self.palette = Palette()
+        self._palette = Palette()
         self.title = ""
         self.new_titles: deque[str] = deque(maxlen=MOST_NEW_TITLES)
         """Apart from the events, which a spinner in the title would crowd out."""
@@ -62,8 +62,11 @@ class Reporter:
             return partial(self._command, int(found[1]), found[2] or "", found[3] or "\x1b\\")
         return None
 
-    def report_color_scheme(self) -> None:
-        self._answer("?n", 996)
+    def set_colors(self, colors: dict[str, str]) -> None:
+        background = self._palette.color("11")
+        self._palette.update(colors)
+        if self._palette.color("11") != background and modes.COLOR_SCHEME_REPORTS in self._screen.mode:
+            self._answer("?n", 996)
 
     def _answer(self, code: str, number: int) -> None:
         if answer := self._answer_to(code, number):
@@ -87,12 +90,12 @@ class Reporter:
                 line = screen.cursor.y + 1 - (screen.top if DECOM in screen.mode else 0)
                 left = screen.sides[0] if screen.sides and DECOM in screen.mode else 0
                 return f"[{code[:-1]}{line};{max(min(screen.cursor.x + 1, screen.columns) - left, 1)}R"
-            case "?n", 996 if (dark := self.palette.is_dark) is not None:
+            case "?n", 996 if (dark := self._palette.is_dark) is not None:
                 return f"[?997;{1 if dark else 2}n"
             case "$p" | "?$p", _:
                 return f"[{code[:-2]}{number};{self._mode_state(modes.numbered(number, code[0] == '?'))}$y"
             case "?u", _:
-                return f"[?{screen.keyboard_stacks[screen.alternate][-1]}u"
+                return f"[?{screen.keyboard_stack[-1]}u"
             case "?m", 4:
                 return f"[>4;{screen.modify_other_keys}m"
             case "t", 14:
@@ -153,7 +156,7 @@ class Reporter:
         else:
             questions = [(str(slot), value) for slot, value in enumerate(fields, start=number)]
         for slot, value in questions:
-            if value == "?" and (color := self.palette.color(slot)):
+            if value == "?" and (color := self._palette.color(slot)):
                 self.replies.append(f"\x1b]{slot};{color}{terminator}")
 
     def _push_title(self) -> None:

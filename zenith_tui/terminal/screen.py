@@ -45,7 +45,7 @@ class Screen(Grid):
         self.hidden_rows: list[Row] = [EMPTY] * self.lines
         """The main screen while the alternate one shows, and the other way round."""
         self.saved = [SavedCursor(), SavedCursor()]
-        self.keyboard_stacks = ([0], [0])
+        self._keyboard_stacks = ([0], [0])
         """Like `saved`: the main screen's, then the alternate one's."""
         self.modify_other_keys = 0
         self.cursor_shape = 0
@@ -271,17 +271,19 @@ class Screen(Grid):
 
     # Keyboard protocols
 
+    @property
+    def keyboard_stack(self) -> list[int]:
+        return self._keyboard_stacks[self.alternate]
+
     def push_keyboard(self, flags: int = 0) -> None:
-        stack = self.keyboard_stacks[self.alternate]
-        stack[:] = [*stack[-_KEYBOARD_STACK:], flags & 31]
+        self.keyboard_stack[:] = [*self.keyboard_stack[-_KEYBOARD_STACK:], flags & 31]
 
     def pop_keyboard(self, count: int = 0) -> None:
-        stack = self.keyboard_stacks[self.alternate]
-        stack[:] = stack[: -(count or 1)] or [0]
+        self.keyboard_stack[:] = self.keyboard_stack[: -(count or 1)] or [0]
 
     def set_keyboard(self, flags: int = 0, how: int = 1) -> None:
-        stack = self.keyboard_stacks[self.alternate]
-        stack[-1] = {2: stack[-1] | flags, 3: stack[-1] & ~flags}.get(how, flags) & 31
+        old = self.keyboard_stack[-1]
+        self.keyboard_stack[-1] = {2: old | flags, 3: old & ~flags}.get(how, flags) & 31
 
     def set_key_modifier_option(self, option: int = 4, level: int = 0) -> None:
         if option == 4:

@@ -1,13 +1,14 @@
 """One pane's terminal: feed it what the program writes, then read its rows, replies and events."""
 
+from collections import deque
 from collections.abc import Set
-from functools import partial
 from itertools import chain
+from typing import TypeVar
 from weakref import WeakSet
 
 from zenith_tui.terminal import modes
-from zenith_tui.terminal.backlog import Backlog
-from zenith_tui.terminal.cell_styles import Styles
+from zenith_tui.terminal.backlog import Backlog, undrawn_page
+from zenith_tui.terminal.cell_styles import Style, Styles
 from zenith_tui.terminal.events import Event
 from zenith_tui.terminal.glyphs import Clusters, EmojiWidths
 from zenith_tui.terminal.interpreter import Interpreter
@@ -15,8 +16,10 @@ from zenith_tui.terminal.redraws import Redraws
 from zenith_tui.terminal.reporter import Reporter
 from zenith_tui.terminal.rows import Row
 from zenith_tui.terminal.screen import Frame, Screen
-from zenith_tui.terminal.scrollback import Scrollback, ScrollbackPage
+from zenith_tui.terminal.scrollback import Scrollback
 from zenith_tui.terminal.tokenizer import Assembler
+
+Item = TypeVar("Item")
 
 FEWEST_COLUMNS = 2
 """A wide character must fit."""
@@ -45,20 +48,14 @@ class Terminal:
                 self._sweep_styles()
 
     def take_replies(self) -> bytes:
-        replies = "".join(self._reporter.replies).encode()
-        self._reporter.replies.clear()
-        return replies
+        return "".join(_emptied(self._reporter.replies)).encode()
 
     def take_titles(self) -> list[str]:
         """Those set since the last call, however briefly."""
-        titles = list(self._reporter.new_titles)
-        self._reporter.new_titles.clear()
-        return titles
+        return _emptied(self._reporter.new_titles)
 
     def take_events(self) -> list[Event]:
-        events = list(self._reporter.events)
-        self._reporter.events.clear()
-        return events
+        return _emptied(self._reporter.events)
 
     def resize(self, cols: int, rows: int) -> None:
         cols, rows = max(cols, FEWEST_COLUMNS), max(rows, 1)
@@ -68,11 +65,7 @@ class Terminal:
 
     def set_colors(self, colors: dict[str, str]) -> None:
         """The outer terminal's colours by OSC slot (`10`, `11`, `4;N`). May leave a reply to take."""
-        palette = self._reporter.palette
-        background = palette.color("11")
-        palette.update(colors)
-        if palette.color("11") != background and modes.COLOR_SCHEME_REPORTS in self.modes:
-            self._reporter.report_color_scheme()
+        self._reporter.set_colors(colors)
 
     def set_emoji_widths(self, widths: EmojiWidths) -> None:
         self.screen.emoji_widths = widths
@@ -100,20 +93,11 @@ class Terminal:
         lines, width = text.split("\n"), copy.width
         above = Scrollback(8 * len(text) + 1, width)  # a tab may take that many rows
         for start in range(0, len(lines), TEXT_PAGE_LINES):
-            page = lines[start : start + TEXT_PAGE_LINES]
-            above.add_page(ScrollbackPage(width, len(page), draw=partial(self._rows_of, page, width)))
+            page = "".join(f"{line}\r\n" for line in lines[start : start + TEXT_PAGE_LINES])
+            above.add_page(undrawn_page(page, Style(), width, self._screen))
         copy.reach(copy.limit)
         self._copies.add(joined := above.followed_by(copy.rows))
         return joined
-
-    def _rows_of(self, lines: list[str], width: int) -> list[Row]:
-        data = "".join(f"{line}\r\n" for line in lines).encode(errors="replace")
-        other = Terminal(width, 1, 8 * len(data), self.clusters)
-        other.set_emoji_widths(self.screen.emoji_widths)
-        other.feed(data)
-        scrollback = other.screen.scrollback
-        scrollback.reach(scrollback.limit)
-        return scrollback.rows
 
     def text(self, scrollback: int = 0) -> list[str]:
         """A line for each row of the screen, after up to `scrollback` rows from above it."""
@@ -170,7 +154,7 @@ class Terminal:
 
     @property
     def keyboard_flags(self) -> int:
-        return self._screen.keyboard_stacks[self._screen.alternate][-1]
+        return self._screen.keyboard_stack[-1]
 
     @property
     def modify_other_keys(self) -> int:
@@ -183,3 +167,9 @@ class Terminal:
         held = [*self._copies, screen.scrollback]
         self.styles.sweep(shown + pens, chain.from_iterable(lines.marks() for lines in held))
         self._interpreter.forget()
+
+
+def _emptied(queue: deque[Item]) -> list[Item]:
+    items = list(queue)
+    queue.clear()
+    return items

@@ -3,8 +3,7 @@
 Output goes on into the terminal behind a snapshot, so nothing that a program does can move the view.
 """
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from zenith_tui.terminal import modes, rows
 from zenith_tui.terminal.cell_styles import REVERSE, UNDERLINE_SHIFT, Style
@@ -20,8 +19,7 @@ SELECTED = Style(flags=REVERSE)
 MATCHED = Style("30", "43", flags=1 << UNDERLINE_SHIFT)
 
 
-@dataclass
-class Selection:
+class Selection(NamedTuple):
     anchor: Point
     head: Point
     unit: Unit = "cell"
@@ -45,7 +43,7 @@ class Viewport:
         self.selection: Selection | None = None
         self.caret: Point | None = None
         """Copy mode's cursor."""
-        self.highlight = ""
+        self._highlighted = ""
         self._snapshot: Snapshot | None = None
         self._top = 0
 
@@ -92,8 +90,8 @@ class Viewport:
     def _snapshot_frame(self) -> Frame:
         snapshot, top = self.snapshot, self.top
         shown = [snapshot.row(line) for line in range(top, top + self.terminal.rows)]
-        if self.highlight:
-            for start, end in snapshot.matches(self.highlight, top, top + len(shown) - 1):
+        if self._highlighted:
+            for start, end in snapshot.matches(self._highlighted, top, top + len(shown) - 1):
                 self._restyle(shown, start, end, MATCHED)
         if self.selection:
             self._restyle(shown, *self.selection.corners(snapshot), SELECTED, self.selection.unit == "block")
@@ -105,7 +103,7 @@ class Viewport:
     def scroll(self, lines: int) -> None:
         """Negative is back in time. At the bottom, with nothing selected, the view is live again."""
         self._top = self.top + lines
-        self._top = self.top
+        self._top = self.top  # as far as there are lines
         if self.caret:
             line = min(max(self.caret.line, self._top), self._top + self.terminal.rows - 1)
             self.caret = Point(self.snapshot.clamp(line), self.caret.x)
@@ -119,7 +117,7 @@ class Viewport:
 
     def to_bottom(self) -> None:
         self._snapshot = self.selection = self.caret = None
-        self.highlight = ""
+        self._highlighted = ""
 
     def point(self, x: int, y: int) -> Point:
         """The place in the snapshot of a cell in view, or the nearest to it."""
@@ -132,10 +130,31 @@ class Viewport:
     def extend_selection(self, x: int, y: int) -> None:
         point = self.point(x, y)
         if self.selection:
-            self.selection.head = point
+            self.selection = self.selection._replace(head=point)
 
     def place_caret(self, x: int, y: int) -> None:
         self.selection, self.caret = None, self.point(x, y)
+
+    def move_caret(self, point: Point) -> None:
+        """The view and the selection follow it."""
+        self.caret = point
+        self.reveal(point.line)
+        if self.selection:
+            self.selection = self.selection._replace(head=point)
+
+    def toggle_selection(self, start: Point, unit: Unit) -> None:
+        """Begin one, or else change its unit, or end it if that is its unit already."""
+        if self.selection is None:
+            self.selection = Selection(start, start, unit)
+        else:
+            self.selection = None if self.selection.unit == unit else self.selection._replace(unit=unit)
+
+    def swap_ends(self) -> None:
+        if selection := self.selection:
+            self.selection = Selection(selection.head, selection.anchor, selection.unit)
+
+    def highlight(self, query: str) -> None:
+        self._highlighted = query
 
     def clear_selection(self) -> None:
         self.selection = None
@@ -144,7 +163,7 @@ class Viewport:
     def selected_text(self) -> str:
         if self.live:
             return ""
-        snapshot = self.snapshot
+        snapshot = self.snapshot  # at a new width, this drops the selection
         if self.selection is None:
             return ""
         extract = snapshot.block_text if self.selection.unit == "block" else snapshot.text
