@@ -97,9 +97,10 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
+        """Never as markup, which a widget's own `notify` asks for."""
         timeout = timeout or 3 + len(message) / 20
         message = printable(message, keep="\n")
-        super().notify(message, title=title, severity=severity, timeout=timeout, markup=markup)
+        super().notify(message, title=title, severity=severity, timeout=timeout, markup=False)
 
     def bell(self) -> None:
         self.terminals.send(escapes.BELL)

@@ -9,10 +9,13 @@ from collections.abc import Iterable
 
 from rich.console import Console
 from textual.geometry import Region
+from textual.strip import Strip
 from textual.widget import Widget
 
 Columns = tuple[int, int]
 """The first, and the one after the last."""
+_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)])
+"""They are left out and not replaced, since they were laid out with no width."""
 
 
 def compose_frame(
@@ -34,11 +37,17 @@ def compose_frame(
             top, bottom = pieces[0][0], pieces[-1][0] + 1
             strips = widget.render_lines(Region(0, top - region.y, region.width, bottom - top))
             for y, start, end in pieces:
-                drawn.append(
-                    (y, start, strips[y - top].crop(start - region.x, end - region.x).render(console))
-                )
+                strip = strips[y - top].crop(start - region.x, end - region.x)
+                drawn.append((y, start, _without_controls(strip).render(console)))
     # From left to right, so that a border mends what a terminal with wider emoji has spilled on it.
     return "".join([f"\x1b[{y + 1};{x + 1}H{text}" for y, x, text in sorted(drawn)])
+
+
+def _without_controls(strip: Strip) -> Strip:
+    """Textual's widgets would pass on an escape sequence in a name or a paste. A pane's rows hold none."""
+    if type(strip) is not Strip or strip.text.isprintable():
+        return strip
+    return Strip([segment._replace(text=segment.text.translate(_CONTROLS)) for segment in strip])
 
 
 def _columns_by_row(regions: Iterable[Region]) -> dict[int, Columns]:

@@ -175,6 +175,8 @@ async def test_an_agent_in_a_worktree_by_key_and_its_changes(root, project):
         await user.see("+ chard")
         await user.press("tab")
         await user.see("- the text of src/run")
+        await user.press("K")
+        await user.see("+ chard")
         with pytest.raises(ZenithError, match="in use"):
             await workspace.worktrees.remove(project, "fix/one")
 

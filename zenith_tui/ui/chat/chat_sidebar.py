@@ -227,7 +227,7 @@ class ChatSidebar(Vertical):
         try:
             self._chat.send(self._composer.text)
         except ZenithError as error:
-            self.notify(str(error), severity="error", markup=False)
+            self.notify(str(error), severity="error")
         else:
             self._draft = ""
             self._composer.show("")

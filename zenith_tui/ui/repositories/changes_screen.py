@@ -72,6 +72,9 @@ class ChangesScreen(DiffDialog):
         self._with_commits = not self._with_commits
         self.action_reload()
 
+    def action_file(self, step: int = 1) -> None:
+        self._files.action_move(step)
+
     def action_following(self, step: int = 1) -> None:
         if count := len(self._files.entries):
             self._files.highlight((self._files.index + step) % count)
