@@ -23,17 +23,17 @@ NOTE = "# Plan\n\n## Budget [b]\nWe spend ten coins on seeds.\nform\x0cfeed\n"
 
 def test_the_changed_words_are_marked():
     rows = diff_rows([Difference("", "a red car\n", "a blue car\n")], 80, named=False)
-    assert [(row.kind, [row.text[start:end] for start, end in row.marks]) for row in rows] == [
-        ("-", ["red"]),
-        ("+", ["blue"]),
+    assert [(row.text, [span.text for span in row.spans if span.style.reverse]) for row in rows] == [
+        ("   1 - a red car", ["red"]),
+        ("   1 + a blue car", ["blue"]),
     ]
 
 
 @given(st.text("ab 中🙂\n", max_size=60))
 def test_wrapping_hides_nothing_from_the_reviewer(text):
     rows = diff_rows([Difference("", None, text)], GUTTER + 10, named=True)[1:]
-    assert "".join(row.text for row in rows) == text.replace("\n", "")
-    assert all(cell_len(row.text) <= 10 for row in rows)
+    assert "".join(row.text[GUTTER:] for row in rows) == text.replace("\n", "")
+    assert all(cell_len(row.text) <= GUTTER + 10 for row in rows)
 
 
 async def test_reviewing_by_keys_and_mouse(root):

@@ -7,17 +7,17 @@ neither a long chat nor a long answer makes a frame cost more.
 import re
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 
-from zenith_tui.errors import printable
-from zenith_tui.ui.chat.diff_lines import diff_lines
 from zenith_tui.ui.chat.markdown_parts import Part, cut
 from zenith_tui.ui.markdown.document import render
-from zenith_tui.ui.markdown.spans import DECORATION, Row, Span, wrap
+from zenith_tui.ui.markdown.spans import DECORATION, Row, Span, shortened, showable, width_of, wrap
 from zenith_tui.ui.markdown.styles import BOLD, DIM, PLAIN
+from zenith_tui.ui.widgets.diff_rows import SIGN_STYLES, changed_lines
+from zenith_tui.wording import cut_to
 from zenith_tui.workspace.chat.transcript import Card, Remark, Turn, Words
 
 PLAIN_CHARACTERS = 2000
@@ -35,6 +35,7 @@ _CARD_MARKS = {
     "stopped": Span("■ ", DIM),
 }
 _BAR = Span("┃ ", USER)
+_INDENT = Span("  ")
 
 _PLAIN_LINE = re.compile(rf"[^\n]{{1,{PLAIN_CHARACTERS}}}|(?<![^\n])(?=\n)")
 
@@ -63,7 +64,7 @@ class Styled(NamedTuple):
     spans: tuple[Span, ...]
 
     def rows(self, width: int) -> list[Row]:
-        lines = wrap(list(self.spans), width - cell_len(self.margin.text))
+        lines = wrap(self.spans, width - width_of([self.margin]))
         return [Row([self.margin, *line], DECORATION) for line in lines]
 
 
@@ -76,16 +77,9 @@ class CardTitle(NamedTuple):
     unfolded: bool
 
     def rows(self, width: int) -> list[Row]:
-        lead = [
-            Span("▾ " if self.unfolded else "▸ ", DIM),
-            _CARD_MARKS[self.state],
-            Span(printable(self.tool), BOLD),
-        ]
-        room = width - sum(cell_len(span.text) for span in lead)
-        subject = f" {printable(self.subject)}"
-        if cell_len(subject) > room > 1:
-            subject = set_cell_size(subject, room - 1) + "…"
-        return [Row([*lead, Span(subject, DIM)], DECORATION)]
+        arrow = Span("▾ " if self.unfolded else "▸ ", DIM)
+        spans = [arrow, _CARD_MARKS[self.state], Span(self.tool, BOLD), Span(f" {self.subject}", DIM)]
+        return [Row(shortened(showable(spans), width), DECORATION)]
 
 
 Piece = Markdown | Plain | Styled | CardTitle
@@ -126,12 +120,12 @@ def _insides(card: Card, unfolded: bool) -> Iterator[Piece]:
         yield from _plain(card.result, ERROR if failed else DIM, margin)
     elif failed:
         reason = " ".join(card.result.split()) or "It gave no reason."
-        yield Plain(reason[:REASON_CHARACTERS] + "…" * (len(reason) > REASON_CHARACTERS), ERROR, margin)
-    lines = [line for diff in card.diffs for line in diff_lines(diff.name, diff.unified)]
+        yield Plain(cut_to(reason, REASON_CHARACTERS), ERROR, margin)
+    lines = [line for diff in card.diffs for line in _diff(diff.name, diff.unified)]
     shown = lines if unfolded else lines[:FOLDED_DIFF_LINES]
-    yield from (Styled(*line) for line in shown)
+    yield from shown
     if hidden := len(lines) - len(shown):
-        yield Plain(f"… {hidden:,} more: Ctrl+O", DIM, Span("  "))
+        yield Plain(f"… {hidden:,} more: Ctrl+O", DIM, _INDENT)
 
 
 def _request(turn: Turn) -> Iterator[Piece]:
@@ -160,6 +154,23 @@ def _ending(turn: Turn) -> Plain | None:
 @lru_cache(maxsize=64)
 def _plain(text: str, style: Style, margin: Span) -> list[Piece]:
     return [Plain(line, style, margin) for line in _PLAIN_LINE.findall(text)]
+
+
+@lru_cache(maxsize=64)
+def _diff(name: str, unified: str) -> list[Piece]:
+    """`unified` has no lines of context."""
+    pieces: list[Piece] = []
+    for is_change, group in groupby(unified.split("\n"), key=lambda line: line[:1] in SIGN_STYLES):
+        lines = list(group)
+        if is_change:
+            removed, added = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
+            for spans, sign, _ in changed_lines(removed, added):
+                pieces.append(Styled(Span(f"  {sign} ", SIGN_STYLES[sign]), tuple(spans)))
+        else:
+            for line in lines:
+                heading = Span("" if pieces else name, BOLD)
+                pieces.append(Styled(_INDENT, (heading, Span(line.removeprefix("@@"), DIM))))
+    return pieces
 
 
 @lru_cache(maxsize=32)

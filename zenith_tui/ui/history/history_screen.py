@@ -2,11 +2,11 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup
 from textual.content import Content
 
 from zenith_tui.errors import ZenithError, printable
@@ -14,9 +14,8 @@ from zenith_tui.ui.history.undo_dialog import undo, undo_turn
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.tasks import Reload, attempt, follow, start_work
-from zenith_tui.ui.widgets.dialogs import Box, pick, prompt
-from zenith_tui.ui.widgets.diff_dialog import DiffDialog, KeyButton
-from zenith_tui.ui.widgets.file_diffs import FileDiffs
+from zenith_tui.ui.widgets.dialogs import pick, prompt
+from zenith_tui.ui.widgets.diff_dialog import DiffDialog
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault.approval import Difference
 from zenith_tui.vault.gate import Vault
@@ -39,34 +38,26 @@ class HistoryScreen(DiffDialog):
         Binding("n,slash", "note"),
         Binding("l", "repair"),
         Binding("o", "open"),
-        Binding("q", "cancel"),
+    ]
+    BUTTONS: ClassVar = [
+        ("u", "undo", "undo"),
+        ("t", "undo turn", "turn"),
+        ("l", "repair links", "repair"),
+        ("o", "open", "open"),
+        ("J/K", "file", "file"),
+        ("p", "by pane", "pane"),
+        ("n", "by note", "note"),
     ]
 
     def __init__(self, vault: Vault, open_note: OpenNote) -> None:
-        super().__init__()
+        self._listing = VirtualList(self._row)
+        super().__init__("History", self._listing)
         self._vault, self._history, self._open_note = vault, vault.history, open_note
         self._pane: str | None = None
         self._note: str | None = None
         self._shown: HistoryEntry | None = None
         self._reload = Reload(self, self._load).request
-        self._box = Box("History")
-        self._listing = VirtualList(self._row)
         self._time_width = self._author_width = 0
-        self._files = FileDiffs()
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            yield self._listing
-            yield self._files.add_class("rule")
-            with HorizontalGroup(classes="commands rule"):
-                yield KeyButton("u", "undo", "undo")
-                yield KeyButton("t", "undo turn", "turn")
-                yield KeyButton("l", "repair links", "repair")
-                yield KeyButton("o", "open", "open")
-                yield KeyButton("J/K", "file", "file")
-                yield KeyButton("p", "by pane", "pane")
-                yield KeyButton("n", "by note", "note")
-                yield KeyButton("Esc", "close", "cancel")
 
     def on_mount(self) -> None:
         follow(self, self._history.changed, self._reload)
@@ -86,56 +77,54 @@ class HistoryScreen(DiffDialog):
             start_work(self, self._show_diff, replaces=True)
 
     def action_undo(self) -> None:
-        if entry := self._listing.highlighted:
-            attempt(self.app, lambda: undo(self.app, self._history, [entry]))
+        self._with_chosen(lambda entry: undo(self.app, self._history, [entry]))
 
     def action_turn(self) -> None:
-        if entry := self._listing.highlighted:
-            attempt(self.app, lambda: undo_turn(self.app, self._history, str(entry.pane or entry.author)))
+        self._with_chosen(lambda entry: undo_turn(self.app, self._history, _author_key(entry)))
 
     def action_repair(self) -> None:
-        async def repair(entry: HistoryEntry) -> None:
-            self.notify(f"Rewrote {counted(await self._history.repairs.repair([entry.id]), 'link')}.")
-
-        if entry := self._listing.highlighted:
-            attempt(self.app, lambda: repair(entry))
+        self._with_chosen(self._repair)
 
     def action_open(self) -> None:
-        async def open_note(entry: HistoryEntry) -> None:
-            """The chosen file, or if that has gone the one that a title ends in, as a merge's does."""
-            in_title = [path for path in entry.paths if entry.title.endswith(f" {path}")]
-            if not (chosen := self._files.chosen) or chosen not in entry.paths:
-                chosen = entry.paths[entry.kind == "move"]
-            for path in (chosen, *in_title):
-                if await self._vault.as_user().read(path) is not None:
-                    self.finish(None)
-                    await self._open_note.open(path)
-                    return
-            raise ZenithError(f"{chosen} is no longer there.")
-
-        if entry := self._listing.highlighted:
-            attempt(self.app, lambda: open_note(entry))
+        self._with_chosen(self._open)
 
     def action_pane(self) -> None:
-        async def ask() -> None:
-            entries = await self._history.entries(limit=MOST_LISTED)
-            authors = {entry.who: str(entry.pane or entry.author) for entry in entries}
-            if (
-                chosen := await pick(self.app, "Changes by", [("everyone", ""), *authors.items()])
-            ) is not None:
-                self._pane = chosen or None
-                self._reload()
-
-        attempt(self.app, ask)
+        attempt(self.app, self._ask_for_author)
 
     def action_note(self) -> None:
-        async def ask(suggestion: str) -> None:
-            if (typed := await prompt(self.app, "Changes to notes whose path holds", suggestion)) is not None:
-                self._note = typed.strip() or None
-                self._reload()
+        attempt(self.app, self._ask_for_note)
 
+    def _with_chosen(self, work: Callable[[HistoryEntry], object]) -> None:
+        if entry := self._listing.highlighted:
+            attempt(self.app, partial(work, entry))
+
+    async def _repair(self, entry: HistoryEntry) -> None:
+        self.notify(f"Rewrote {counted(await self._history.repairs.repair([entry.id]), 'link')}.")
+
+    async def _open(self, entry: HistoryEntry) -> None:
+        """The chosen file, or if that has gone the one that a title ends in, as a merge's does."""
+        in_title = [path for path in entry.paths if entry.title.endswith(f" {path}")]
+        if not (chosen := self.diffs.chosen) or chosen not in entry.paths:
+            chosen = entry.paths[entry.kind == "move"]
+        for path in (chosen, *in_title):
+            if await self._vault.as_user().read(path) is not None:
+                self.finish(None)
+                await self._open_note.open(path)
+                return
+        raise ZenithError(f"{chosen} is no longer there.")
+
+    async def _ask_for_author(self) -> None:
+        authors = {entry.who: _author_key(entry) for entry in await self._history.entries(limit=MOST_LISTED)}
+        if (chosen := await pick(self.app, "Changes by", [("everyone", ""), *authors.items()])) is not None:
+            self._pane = chosen or None
+            self._reload()
+
+    async def _ask_for_note(self) -> None:
         entry = self._listing.highlighted
-        attempt(self.app, lambda: ask("" if self._note or not entry else entry.paths[0]))
+        suggestion = "" if self._note or not entry else entry.paths[0]
+        if (typed := await prompt(self.app, "Changes to notes whose path holds", suggestion)) is not None:
+            self._note = typed.strip() or None
+            self._reload()
 
     async def _load(self) -> None:
         entries = await self._history.entries(pane=self._pane, note=self._note, limit=MOST_LISTED)
@@ -149,7 +138,7 @@ class HistoryScreen(DiffDialog):
         by = self._pane and (f"by pane {self._pane}" if self._pane.isdecimal() else f"by {self._pane}")
         newest = f"the newest {MOST_LISTED:,}" if len(entries) == MOST_LISTED else None
         title = filter(None, ["History", by, self._note and f"in {self._note}", newest])
-        self._box.border_title = Content(printable(" · ".join(title)))
+        self.box.border_title = Content(printable(" · ".join(title)))
         await asyncio.sleep(_RELOAD_PAUSE)
 
     async def _show_diff(self) -> None:
@@ -158,8 +147,8 @@ class HistoryScreen(DiffDialog):
         except ZenithError as error:
             found = [Difference(str(error), None, None)]
         nothing = self._shown.summary if self._shown else "No changes."
-        self._files.show(found or [Difference(nothing, None, None)], named=True)
-        self.offer({"file": self._files.is_listing})
+        self.diffs.show(found or [Difference(nothing, None, None)], named=True)
+        self.offer({"file": self.diffs.is_listing})
 
     def _row(self, entry: HistoryEntry) -> list[list[Span]]:
         return [
@@ -170,6 +159,10 @@ class HistoryScreen(DiffDialog):
                 Span(entry.summary, styles.DIM if entry.undone else styles.PLAIN),
             ]
         ]
+
+
+def _author_key(entry: HistoryEntry) -> str:
+    return str(entry.pane or entry.author)
 
 
 def _when(entry: HistoryEntry) -> str:

@@ -138,16 +138,15 @@ def showable(spans: Iterable[Span]) -> list[Span]:
 def wrap(spans: Iterable[Span], width: int) -> list[list[Span]]:
     """At least one line. No character is dropped, so a line may run one space over the width."""
     waiting = showable(spans)[::-1]
-    lines = []
+    lines, taken = [], 0
     for length in _line_lengths("".join(span.text for span in reversed(waiting)), max(width, 2)):
         line = []
         while length:
-            span = waiting.pop()
-            if len(span.text) > length:
-                waiting.append(span.cut(length))
-                span = span.cut(0, length)
-            line.append(span)
-            length -= len(span.text)
+            line.append(piece := waiting[-1].cut(taken, taken + length))
+            length, taken = length - len(piece.text), taken + len(piece.text)
+            if taken == len(waiting[-1].text):
+                waiting.pop()
+                taken = 0
         lines.append(line)
     return lines or [[]]
 

@@ -3,19 +3,15 @@
 import asyncio
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Static
 
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
-from zenith_tui.ui.tasks import attempt
-from zenith_tui.ui.widgets.dialogs import Box
-from zenith_tui.ui.widgets.diff_dialog import DiffDialog, KeyButton
-from zenith_tui.ui.widgets.diff_view import DiffView
+from zenith_tui.ui.tasks import Reload
+from zenith_tui.ui.widgets.diff_dialog import DiffDialog
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault.approval import Difference
 from zenith_tui.wording import NOTES_ONLY, counted
@@ -27,46 +23,34 @@ MOST_ROWS = 8
 
 
 class ChangesScreen(DiffDialog):
-    AUTO_FOCUS = "DiffView"
     BINDINGS: ClassVar = [
         Binding("tab,right", "following", priority=True),
         Binding("shift+tab,left", "following(-1)", priority=True),
-        Binding("j", "scroll(1)"),
-        Binding("k", "scroll(-1)"),
         Binding("c", "commits"),
         Binding("r", "reload"),
-        Binding("q", "cancel"),
+    ]
+    BUTTONS: ClassVar = [
+        ("Tab", "next file", "following"),
+        ("c", "with or without commits", "commits"),
+        ("r", "look again", "reload"),
     ]
 
     def __init__(self, repository: Repository) -> None:
-        super().__init__(name="changes")
+        self._heading, self._files = Static("Looking…"), VirtualList(_row, can_focus=False)
+        super().__init__("Changes", self._heading, self._files)
         self._repository = repository
         self._with_commits = True
-        self._loading = asyncio.Lock()
-        self._heading = Static("Looking…")
-        self._files = VirtualList(_row, can_focus=False)
-        self._diff = DiffView()
-
-    def compose(self) -> ComposeResult:
-        with Box("Changes"):
-            yield self._heading
-            yield self._files
-            yield self._diff.add_class("rule")
-            with HorizontalGroup(classes="commands rule"):
-                yield KeyButton("Tab", "next file", "following")
-                yield KeyButton("c", "with or without commits", "commits")
-                yield KeyButton("r", "look again", "reload")
-                yield KeyButton("Esc", "close", "cancel")
+        self._list_loader, self._diff_loader = Reload(self, self._list_files), Reload(self, self._show_file)
 
     def on_mount(self) -> None:
         self.offer({"commits": False})
         self.action_reload()
 
     def on_virtual_list_highlighted(self) -> None:
-        attempt(self.app, self._show_file)
+        self._diff_loader.request()
 
     def action_reload(self) -> None:
-        attempt(self.app, self._list_files)
+        self._list_loader.request()
 
     def action_commits(self) -> None:
         self._with_commits = not self._with_commits
@@ -79,18 +63,12 @@ class ChangesScreen(DiffDialog):
         if count := len(self._files.entries):
             self._files.highlight((self._files.index + step) % count)
 
-    def action_scroll(self, lines: int) -> None:
-        self._diff.scroll_relative(y=lines, animate=False)
-
     async def _list_files(self) -> None:
         repository = self._repository
-        async with self._loading:
-            branch = await asyncio.to_thread(repository.branch)
-            start = await asyncio.to_thread(checkout_diff.branch_point, repository)
-            since = start if self._with_commits else ""
-            files = await asyncio.to_thread(checkout_diff.changed_files, repository, since)
-        if not self.is_attached:
-            return
+        branch = await asyncio.to_thread(repository.branch)
+        start = await asyncio.to_thread(checkout_diff.branch_point, repository)
+        since = start if self._with_commits else ""
+        files = await asyncio.to_thread(checkout_diff.changed_files, repository, since)
         count = counted(len(files), "file") if files else "Nothing"
         summary = f"{count} changed since {'the branch began' if since else 'the last commit'}."
         self._heading.update(
@@ -107,12 +85,7 @@ class ChangesScreen(DiffDialog):
 
     async def _show_file(self) -> None:
         file = self._files.highlighted
-        async with self._loading:  # so that a held key starts one git, and not one for each file passed
-            if file is not self._files.highlighted:
-                return
-            shown = [await asyncio.to_thread(self._difference, file)] if file else []
-        if self.is_attached:
-            self._diff.show(shown, named=True)
+        self.diffs.show([await asyncio.to_thread(self._difference, file)] if file else [], named=True)
 
     def _difference(self, file: CheckoutChange) -> Difference:
         try:
@@ -122,4 +95,4 @@ class ChangesScreen(DiffDialog):
 
 
 def _row(file: CheckoutChange) -> list[list[Span]]:
-    return [[Span(f"{file.kind:<10}", styles.DIM), Span(printable(file.name))]]
+    return [[Span(f"{file.kind:<10}", styles.DIM), Span(file.name)]]

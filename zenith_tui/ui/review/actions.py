@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from zenith_tui.config.store import Config
-from zenith_tui.errors import printable
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import follow
 from zenith_tui.workspace.panes.pane_list import Panes
@@ -35,11 +34,10 @@ class ReviewActions(Feature):
         if not self.reviews.toggle():
             self.app.notify("Review is off: changes land at once.")
         elif stale := [pane.name for pane in self.panes.values() if pane.escapes_review(True)]:
-            names, keys = printable(", ".join(stale)), self._keys
-            self.app.notify(
-                f"Review is on. Restart {names} ({keys}), so that their own edits ask too.",
-                severity="warning",
+            message = (
+                f"Review is on. Restart {', '.join(stale)} ({self._keys}), so that their own edits ask too."
             )
+            self.app.notify(message, severity="warning")
         else:
             self.app.notify("Review is on: each change by an agent waits for you.")
 
@@ -57,4 +55,4 @@ class ReviewActions(Feature):
             self.app.notify(f"{review.who} asks: {review.proposal.title} ({self._keys})")
 
     def _is_open(self) -> bool:
-        return any(screen.name == "review" for screen in self.app.screen_stack)
+        return any(screen.name == "Review" for screen in self.app.screen_stack)

@@ -4,18 +4,15 @@ import time
 from functools import partial
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Static
 
 from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.tasks import attempt, follow
-from zenith_tui.ui.widgets.dialogs import Box, prompt, show
-from zenith_tui.ui.widgets.diff_dialog import DiffDialog, KeyButton
-from zenith_tui.ui.widgets.file_diffs import FileDiffs
+from zenith_tui.ui.widgets.dialogs import prompt, show
+from zenith_tui.ui.widgets.diff_dialog import DiffDialog
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.reviews import Review, Reviews
@@ -25,7 +22,6 @@ SECONDS_TO_NOTICE = 0.7
 
 
 class ReviewScreen(DiffDialog):
-    AUTO_FOCUS = "DiffView"
     BINDINGS: ClassVar = [
         Binding("a,y", "approve"),
         Binding("r,n", "reject"),
@@ -33,37 +29,26 @@ class ReviewScreen(DiffDialog):
         Binding("A", "allow"),
         Binding("tab,right", "following", priority=True),
         Binding("shift+tab,left", "following(-1)", priority=True),
-        Binding("j", "scroll(1)"),
-        Binding("k", "scroll(-1)"),
         Binding("t", "switch"),
         Binding("R", "restart"),
-        Binding("q", "cancel"),
+    ]
+    BUTTONS: ClassVar = [
+        ("a", "approve", "approve"),
+        ("r", "reject", "reject"),
+        ("e", "edit first", "edit"),
+        ("A", "allow from now on", "allow"),
+        ("J/K", "file", "file"),
+        ("Tab", "next", "following"),
+        ("t", "turn review on or off", "switch"),
+        ("R", "restart them", "restart"),
     ]
 
     def __init__(self, reviews: Reviews, panes: Panes, config: Config) -> None:
-        super().__init__(name="review")
+        self._heading = Static()
+        super().__init__("Review", self._heading)
         self._reviews, self._panes, self._config = reviews, panes, config
         self._review: Review | None = None
         self._deaf_until = 0.0
-        self._box = Box("Review")
-        self._heading = Static()
-        self._files = FileDiffs()
-        self._diff = self._files.diff
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            yield self._heading
-            yield self._files.add_class("rule")
-            with HorizontalGroup(classes="commands rule"):
-                yield KeyButton("a", "approve", "approve")
-                yield KeyButton("r", "reject", "reject")
-                yield KeyButton("e", "edit first", "edit")
-                yield KeyButton("A", "allow from now on", "allow")
-                yield KeyButton("J/K", "file", "file")
-                yield KeyButton("Tab", "next", "following")
-                yield KeyButton("t", "turn review on or off", "switch")
-                yield KeyButton("R", "restart them", "restart")
-                yield KeyButton("Esc", "close", "cancel")
 
     def on_mount(self) -> None:
         for signal in (self._reviews.changed, self._panes.changed, self._config.changed):
@@ -106,9 +91,6 @@ class ReviewScreen(DiffDialog):
         if self._review in (waiting := self._waiting()):
             self._select(waiting[(waiting.index(self._review) + step) % len(waiting)])
 
-    def action_scroll(self, lines: int) -> None:
-        self._diff.scroll_relative(y=lines, animate=False)
-
     def action_switch(self) -> None:
         if not self._review:
             attempt(self.app, self._reviews.toggle)
@@ -125,7 +107,7 @@ class ReviewScreen(DiffDialog):
         return [pane for pane in self._panes.values() if pane.escapes_review(on)]
 
     def _in_view(self) -> Review | None:
-        return self._review if self._diff.is_ready and time.monotonic() >= self._deaf_until else None
+        return self._review if self.diffs.diff.is_ready and time.monotonic() >= self._deaf_until else None
 
     def _decided(self, review: Review, in_time: bool) -> None:
         if not in_time:
@@ -146,7 +128,7 @@ class ReviewScreen(DiffDialog):
     def _select(self, review: Review | None) -> None:
         self._review = review
         differences = review.proposal.differences if review else []
-        self._files.show(differences, named=len(differences) > 1)
+        self.diffs.show(differences, named=len(differences) > 1)
         if review and review.deadline:
             self._clock.resume()
         else:
@@ -156,14 +138,14 @@ class ReviewScreen(DiffDialog):
     def _describe(self) -> None:
         review, waiting = self._review, self._waiting()
         place = f" {waiting.index(review) + 1} of {len(waiting)}" if review in waiting else ""
-        self._box.border_title = f"Review{place}"
+        self.box.border_title = f"Review{place}"
         self._heading.update(_request(review) if review else self._state())
         shown = {
             "approve": review,
             "reject": review,
             "edit": review and review.proposal.editable,
             "allow": review and not review.is_command,
-            "file": self._files.is_listing,
+            "file": self.diffs.is_listing,
             "following": len(waiting) > 1,
             "switch": not review,
             "restart": not review and self._stale_panes(),

@@ -1,30 +1,52 @@
-"""The frame that the review and history screens share: nearly the whole window, over a row of commands."""
+"""The frame of review, history and a repository's changes: a heading or a list, diffs, and a row of keys."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import HorizontalGroup
 from textual.content import Content
+from textual.widget import Widget
 
-from zenith_tui.ui.widgets.dialogs import ActionLabel, Dialog
+from zenith_tui.ui.widgets.dialogs import ActionLabel, Box, Dialog
 from zenith_tui.ui.widgets.file_diffs import FileDiffs
 
 
 class DiffDialog(Dialog[None]):
+    AUTO_FOCUS = "DiffView"
     DEFAULT_CSS = """
     DiffDialog Box { width: 160; height: 100%; margin-bottom: 1; }
-    DiffDialog .commands { height: auto; layout: horizontal; }
-    DiffDialog .rule { border-top: solid ansi_bright_black; }
+    DiffDialog FileDiffs, DiffDialog HorizontalGroup { border-top: solid ansi_bright_black; }
     """
     BINDINGS: ClassVar = [
         Binding("J,right_square_bracket", "file(1)"),
         Binding("K,left_square_bracket", "file(-1)"),
         Binding("right_curly_bracket", "file(20)"),
         Binding("left_curly_bracket", "file(-20)"),
+        Binding("j", "scroll(1)"),
+        Binding("k", "scroll(-1)"),
+        Binding("q", "cancel"),
     ]
+    BUTTONS: ClassVar[list[tuple[str, str, str]]] = []
+    """Each with its key, label and action."""
+
+    def __init__(self, title: str, *above: Widget) -> None:
+        super().__init__(name=title)
+        self.box, self.diffs = Box(title), FileDiffs()
+        self._above = above
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield from self._above
+            yield self.diffs
+            yield HorizontalGroup(*(KeyButton(*each) for each in [*self.BUTTONS, ("Esc", "close", "cancel")]))
 
     def action_file(self, step: int = 1) -> None:
-        self.query_one(FileDiffs).move(step)
+        self.diffs.move(step)
+
+    def action_scroll(self, lines: int) -> None:
+        self.diffs.diff.scroll_relative(y=lines, animate=False)
 
     def offer(self, wanted: Mapping[str, object]) -> None:
         """Show or hide buttons, by their actions."""
