@@ -44,7 +44,7 @@ SCREENS = {
     "search": (["/"], "Search"),
     "new tab": (["t"], "New tab"),
     "privacy": (["P"], "Private notes"),
-    "conversations": (["H"], "Past conversations"),
+    "conversations": (["H"], "any prompt or answer"),
     "doctor": (["D"], "Doctor"),
 }
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
+import time
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, TypeVarTuple
 
@@ -85,6 +86,11 @@ class Throttle:
         self._resting = False
         if self._wanted:
             self.request()
+
+
+def until_tick(interval: float) -> float:
+    """The seconds to the next multiple of `interval`. Polls that keep to it share one waking of the loop."""
+    return interval - time.monotonic() % interval
 
 
 _running: set[asyncio.Task[Any]] = set()

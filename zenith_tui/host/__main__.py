@@ -1,14 +1,15 @@
 """The host process. Its starter reads a last line from stdout: "ready", or why not."""
 
+import gc
 import sys
 
 if __name__ == "__main__":
     # The host speaks no TLS. asyncio and aiohttp do without this module, and with it aiohttp would load
     # the system's certificates on import, which delays the first agent by a tenth of a second.
     sys.modules["ssl"] = None  # type: ignore[assignment]
+    gc.disable()  # a sixth of the time to the first frame; the host turns it on again
 
 import asyncio
-import gc
 import json
 import logging
 import os
@@ -66,7 +67,6 @@ async def _serve(
     memory.share_one_arena()
     in_background(memory.collect_between_turns())
     sys.setswitchinterval(THREAD_TURN)
-    gc.disable()  # a sixth of the time to the first frame; the host turns it on again
     from zenith_tui.host.host import Host
 
     host = Host(config, size, disposable=disposable)

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from zenith_tui import paths
-from zenith_tui.signals import in_background
+from zenith_tui.signals import in_background, until_tick
 
 if sys.platform == "win32":
     from zenith_tui.host import loopback_listener
@@ -46,7 +46,7 @@ async def _keep_bound(
     address = paths.control_socket(vault)
     try:
         while True:
-            await asyncio.sleep(RENEWAL_SECONDS)
+            await asyncio.sleep(until_tick(RENEWAL_SECONDS))
             if not os.access(address, os.F_OK):
                 server.close()
                 with suppress(OSError):  # tried again, and a caller meanwhile is told why

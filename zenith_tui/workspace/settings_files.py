@@ -7,6 +7,7 @@ from contextlib import suppress
 from zenith_tui import paths
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
+from zenith_tui.signals import until_tick
 from zenith_tui.workspace.notifier import Notifier
 
 INTERVAL = 1.0
@@ -23,7 +24,7 @@ class SettingsFiles:
         self._timer: asyncio.TimerHandle | None = None
 
     def follow(self) -> None:
-        self._timer = asyncio.get_running_loop().call_later(INTERVAL, self.follow)
+        self._timer = asyncio.get_running_loop().call_later(until_tick(INTERVAL), self.follow)
         self.reload()
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError, printable
-from zenith_tui.signals import in_background
+from zenith_tui.signals import in_background, until_tick
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.vault.privacy.user_requests import REQUESTS
@@ -80,7 +80,7 @@ class PrivacyMonitor:
     async def _run(self) -> None:
         while True:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_INTERVAL):
+                async with asyncio.timeout(until_tick(_INTERVAL)):
                     await self._wake.wait()
                 await asyncio.sleep(_JOIN_SECONDS)
             self._wake.clear()
