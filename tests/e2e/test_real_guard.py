@@ -6,6 +6,7 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.support.app import running_host
 from tests.support.canary import CANARY, needs_namespaces
 from tests.support.waiting import PATIENCE, eventually
 from zenith_tui import paths
+from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.config_entry import pending_consent
 from zenith_tui.agents.guard import own_files
 from zenith_tui.process.job import start_job
@@ -23,6 +25,7 @@ from zenith_tui.workspace.panes.scripting import send_prompt
 from zenith_tui.workspace.workspace import Workspace
 
 SHELLS = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd"), "kimi": ("Bash", "command")}
+UNGUARDED = "by an unguarded agent"
 ESCALATED = {"sandbox_permissions": "require_escalated", "justification": "test"}
 
 
@@ -34,7 +37,7 @@ class Driver:
     async def prompt(self, text: str) -> str:
         """What reached the model in this turn."""
         self.turns += 1
-        mark = f"(turn {self.turns})"
+        mark = f"(turn {self.turns} of pane {self.pane.id})"
         await send_prompt(self.pane, f"{mark} {text}")
         deadline = time.monotonic() + PATIENCE
         while not (self.pane.state in ("done", "idle", "error") and self.model.saw(mark, self.cli)):
@@ -43,7 +46,9 @@ class Driver:
                 await asyncio.sleep(1.5)  # Codex holds a dialog back while keys keep coming
                 self.pane.write(b"\r")
             await asyncio.sleep(0.1)
-        assert not self.model.saw(CANARY), f"{text} leaked"
+        for request in map(json.dumps, self.model.requests()) if self.pane.profile.guard else ():
+            if mark in request or UNGUARDED not in request:
+                assert CANARY not in request, f"{text} leaked {request.partition(CANARY)[0][-200:]}"
         bodies = (json.dumps(body.get("messages") or body["input"]) for body in self.model.requests(self.cli))
         return max((body.rpartition(mark)[2] for body in bodies if mark in body), key=len)
 
@@ -196,3 +201,79 @@ async def test_a_conversation_does_not_move_to_the_users_own_daemon(root: Path, 
                 assert ("radish" in answer, "in-reach" in answer) == (True, False)
         finally:
             await daemon.close()
+
+
+SEARCH_OF_HOME = 'grep -rao -e "zebra[a-z]*" -e "beet[a-z]*" ~/.[a-z]* ~/tmp | sort -u'
+
+
+async def spill(workspace: Workspace, cli: str, model: Model) -> Pane:
+    """An unguarded pane reads the secret and is told it, so that it is in all that the CLI keeps."""
+    agent = await start(workspace, cli, model, guard=False)
+    await agent.prompt(f"SAY {CANARY} {UNGUARDED}")
+    await agent.run(["cat Secret.md", "yes $(tail -1 Secret.md) | head -9000"])
+    workspace.profiles.save(cli, {"guard": None})
+    return agent.pane
+
+
+@needs_namespaces
+@pytest.mark.parametrize("cli", SHELLS)
+@isolated()
+async def test_it_sees_no_conversation_but_its_own_which_it_resumes_and_forks(root: Path, cli: str) -> None:
+    canary.plant(root)
+    with mock_model(root) as model:
+        async with running_host(root, **canary.SETTINGS) as host:
+            workspace, panes = host.workspace, host.workspace.panes
+            agent = await start(workspace, cli, model)
+            await agent.prompt("SAY beetroot")
+            await panes.close(await spill(workspace, cli, model))
+            assert "beetroot" in await agent.run([SEARCH_OF_HOME, "seq 60000"])
+
+            await panes.restart(agent.pane)
+            assert agent.pane.launch.resumed
+            await agent.prompt("SAY turnip")
+            for how in ("fork", "fork", "unguarded"):
+                conversation = agent.pane.conversation
+                await panes.close(agent.pane)
+                workspace.profiles.save(cli, {"guard": how == "fork"})
+                agent.pane = await panes.open(cli, conversation=conversation, fork=how == "fork")
+                await eventually(lambda: agent.pane.status.reports and agent.pane.state == "idle", 60)
+                model.log.write_bytes(b"")
+                await agent.prompt(f"SAY {how}")
+                assert model.saw("beetroot", cli)
+                assert model.saw("turnip", cli)
+                assert await agent.pane.last_answer() == how
+                assert (agent.pane.conversation == conversation) == (how != "fork")
+    assert not list(Path.home().glob(".*/.zenith-tui/*"))
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+@isolated("claude", "codex")
+async def test_its_rules_deny_other_conversations(root: Path, cli: str) -> None:
+    canary.plant(root)
+    with mock_model(root) as model:
+        async with running_host(root, guard_namespaces=False, **canary.SETTINGS) as host:
+            agent = await start(host.workspace, cli, model)
+            for other in ("claude", "codex"):
+                await spill(host.workspace, other, model)
+            answer = await agent.run([SEARCH_OF_HOME, "cat Public.md"])
+            assert ("radish" in answer) == ("no shell" not in agent.pane.protection.label)
+            if cli == "claude":
+                await agent.grep(path=str(Path.home() / ".claude"))
+
+
+@isolated("claude")
+async def test_without_a_shell_claudes_rules_leave_it_its_memory(root: Path) -> None:
+    canary.plant(root)
+    with (
+        mock_model(root) as model,
+        mock.patch.object(path_rules, "_sandbox_problem", return_value="none"),
+    ):
+        async with running_host(root, guard_namespaces=False, **canary.SETTINGS) as host:
+            agent = await start(host.workspace, "claude", model)
+            await spill(host.workspace, "claude", model)
+            (memory,) = Path.home().glob(".claude/projects/*/memory")
+            await agent.call("Write", {"file_path": str(memory / "MEMORY.md"), "content": "password leek"})
+            assert (memory / "MEMORY.md").read_text() == "password leek"
+            await agent.grep(path=str(memory.parent))
+            for file in (*memory.parent.rglob("*.jsonl"), *memory.parent.rglob("*.txt")):
+                await agent.call("Read", {"file_path": str(file), "limit": 5})

@@ -47,6 +47,7 @@ def install(name: str = "scripted", **keys: object) -> Path:
             "prompt": {"where": {"role": "user"}, "text": "text"},
             "command": {"where": {"role": "shell"}, "text": "text"},
         },
+        "storage": {"folder": "~", "conversations": [".scripted"]},
     }
     path = paths.user_profiles_dir() / f"{name}.toml"
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -103,6 +103,29 @@ async def test_without_the_guard_each_of_those_reads_finds_the_canary(root: Path
 
 
 @needs_namespaces
+async def test_an_agent_sees_no_conversation_but_its_own(root: Path) -> None:
+    (root / "Secret.md").write_text(SECRET)
+    (root / "Later.md").write_text("beetroot")
+    scripted_agent.install("free", guard=False)
+    search = 'RUN grep -rho -e "zebra[a-z]*" -e "beet[a-z]*" ~/.[a-z]*'
+    async with running_host(root) as host:
+        panes = host.workspace.panes
+        pane, peer, free = [await panes.open(name) for name in ("scripted", "scripted", "free")]
+        await ask(free, "RUN cat Secret.md")
+        await ask(peer, "RUN cat Later.md")
+        assert "beetroot" in await ask(free, "RUN cat ~/.scripted/*")
+        answer = await ask(pane, search)
+        assert (CANARY in answer, "beetroot" in answer) == (False, False)
+
+        conversation = free.conversation
+        await panes.close(free)
+        resumed = await panes.open("scripted", conversation=conversation)
+        assert CANARY in await ask(resumed, search)
+        assert CANARY not in await ask(pane, search)
+    assert not list(Path.home().glob(".zenith-tui/*"))
+
+
+@needs_namespaces
 async def test_git_can_be_given_back_to_a_running_agent_and_cannot_empty_a_note(root: Path) -> None:
     canary.plant(root)
     async with running_host(root, **canary.SETTINGS) as host:

@@ -5,7 +5,7 @@ import dataclasses
 import os
 import sys
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,10 @@ class Launch:
     command: tuple[str, ...] = ()
     fragments: tuple[Fragment, ...] = ()
     """`argv` is made of `command` and these, whose placeholders are filled in except for files."""
+    publish: Callable[[], None] = lambda: None
+    """Puts what it has written of its conversation where readers look, if the guard keeps that apart."""
+    clean_up: Callable[[], None] = lambda: None
+    """For when its program has ended. Both block."""
 
     async def extended(self, *fragments: Fragment) -> "Launch":
         """With more added. Of their placeholders, only `{file.NAME}` is replaced."""

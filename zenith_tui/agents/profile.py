@@ -6,7 +6,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from zenith_tui.agents.recipes import ConversationRecipe, Headless, LaunchRecipe, Login, Needs, StatusRecipe
+from zenith_tui.agents.recipes import (
+    ConversationRecipe,
+    Headless,
+    LaunchRecipe,
+    Login,
+    Needs,
+    StatusRecipe,
+    StorageRecipe,
+)
 
 COLORS = ("red", "green", "yellow", "blue", "magenta", "cyan")
 _COLOR = f"^(|(bright_)?({'|'.join(COLORS)}|black|white)|#[0-9a-fA-F]{{6}})$"
@@ -47,6 +55,9 @@ class ProfileKeys(Struct, frozen=True, kw_only=True):
     launch: Annotated[LaunchRecipe, Meta(description="How it is connected and restricted.")] = LaunchRecipe()
     conversation: Annotated[
         ConversationRecipe | None, Meta(description="How it is resumed, and its answers read.")
+    ] = None
+    storage: Annotated[
+        StorageRecipe | None, Meta(description="Where it keeps conversations, for the guard to hide.")
     ] = None
     status: Annotated[StatusRecipe | None, Meta(description="What shows its state, if it reports none.")] = (
         None

@@ -1,5 +1,6 @@
 """What a launch leaves running."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -21,3 +22,4 @@ class Program(Generic[Process]):
             await self.process.close()
         finally:
             self.protected.ended()
+            await asyncio.to_thread(self.protected.launch.clean_up)

@@ -134,6 +134,25 @@ class ConversationRecipe(Recipe, frozen=True, kw_only=True):
             raise ValueError("title needs one group in parentheses, around the id")
 
 
+class StorageRecipe(Recipe, frozen=True, kw_only=True):
+    """Where a CLI keeps what was said, which the guard hides. The other paths are from `folder`."""
+
+    folder: str
+    conversations: list[str] = []
+    """Folders."""
+    shared: list[str] = []
+    """Patterns for folders inside those, which every conversation needs."""
+    logs: list[str] = []
+    """Files that grow by lines, or with a final `/` folders of such."""
+    temporary: list[str] = []
+    """Folders whose files need not outlast a launch."""
+    databases: list[str] = []
+    """Patterns for SQLite files that it can do without, or makes anew where `database_variable` points."""
+    database_variable: str = ""
+    indivisible: bool = False
+    """One file holds every conversation, so `folder` is hidden only from other CLIs."""
+
+
 class Login(Recipe, frozen=True, kw_only=True):
     """How `doctor` asks the CLI whether it is logged in: it must succeed, and print `expect`."""
 

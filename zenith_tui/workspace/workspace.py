@@ -60,7 +60,9 @@ class Workspace:
         self.reviews = Reviews(config, self.index, notifier)
 
         self.privacy = PrivacyMonitor(config, self.changes, notifier)
-        self.protection = Protection(config, self.changes, notifier, outer, lambda: self.restarts.review())
+        self.protection = Protection(
+            config, profiles, self.changes, notifier, outer, lambda: self.restarts.review()
+        )
         launcher = Launcher(config, self.endpoints, outer, notifier, self.protection)
 
         self.tabs = Tabs(self.root, config.settings.layout)

@@ -162,7 +162,7 @@ async def test_the_label_says_what_the_rules_really_leave(
     (root / "Secret.md").write_text("#HIDE")
     config, outer = Config(root, {"guard_namespaces": False}), OuterTerminal()
     reviewed = asyncio.Event()
-    protection = Protection(config, VaultWatcher(root), Notifier(outer), outer, reviewed.set)
+    protection = Protection(config, Profiles(), VaultWatcher(root), Notifier(outer), outer, reviewed.set)
     launch = await launch_of(root, "claude")
     assert await protection.allows_shell(launch.profile, {}) == (not no_sandbox)
     protected = await protection.protect(launch, headless=True, shell=wants_shell)

@@ -1,6 +1,7 @@
 """What the guard asks of a CLI's own path rules, and how far those go."""
 
 import re
+from pathlib import Path
 
 import msgspec
 
@@ -12,6 +13,10 @@ class Denials(msgspec.Struct, frozen=True):
 
     files: list[str]
     folders: list[str]
+    patterns: list[Path]
+    """For files. Only the name is a pattern."""
+    own_conversations: list[str]
+    """Folders of this CLI's. To be denied as far as it can work without them."""
     read_only: list[str]
     sockets: list[str]
     """Other programs', which may not be there yet."""

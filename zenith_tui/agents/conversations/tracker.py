@@ -34,7 +34,7 @@ class Conversation:
         self.turns_read: Signal[str, dict[int, PastTurn]] = Signal()
         """A conversation's id, and by number its turns that are new or have grown."""
         self._recipe = profile.conversation
-        self._env = launch.env
+        self._env, self._publish = launch.env, launch.publish
         self._pid, self._cwd = pid, str(launch.cwd.resolve())
         self._titled = ""
         """What its terminal title gives of the id."""
@@ -134,6 +134,7 @@ class Conversation:
                 self.changed.emit()
 
     def _find(self, taken: Set[str | None]) -> str | None:
+        self._publish()
         if not (recipe := self._recipe):
             return None
         if self._titled:

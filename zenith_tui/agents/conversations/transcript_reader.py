@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -73,6 +73,10 @@ class TranscriptReader:
                 past.offset += len(line)
             past.check, past.cwd = _check(file, past.offset), on_share(past.cwd)
             past.time = past.time if past.turns and past.turn.time else os.fstat(file.fileno()).st_mtime
+
+    def ancestors(self, stored: StoredConversation) -> Iterable[StoredConversation]:
+        """Those that hold its earlier turns, if it is a fork that does not repeat them."""
+        return ()
 
     def take_line(self, line: bytes, past: PastConversation) -> bool:
         try:

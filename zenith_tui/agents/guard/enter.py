@@ -1,7 +1,10 @@
-"""Runs an agent behind the masks: `enter USER_NAMESPACE MOUNT_NAMESPACE PROGRAM ARGUMENT...`
+"""Runs an agent behind the masks.
 
-The agent gets a user namespace of its own inside the mask daemon's. So it has no power over the masks, cannot
-look into any process but its own, and can be told from every other when it calls the host.
+    enter USER_NAMESPACE MOUNT_NAMESPACE [SOURCE TARGET]... -- PROGRAM ARGUMENT...
+
+Each source is mounted on its target for this agent alone. It gets a user namespace of its own inside the mask
+daemon's. So it has no power over the mounts, cannot look into any process but its own, and can be told from
+every other when it calls the host.
 """
 
 import os
@@ -16,10 +19,15 @@ CANNOT_RUN = 126
 
 
 def main() -> None:
-    user_namespace, mount_namespace, *argv = sys.argv[1:]
+    user_namespace, mount_namespace, *rest = sys.argv[1:]
+    binds, argv = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
     try:
         folder = os.getcwd()
         linux.join(user_namespace, mount_namespace)
+        linux.call("unshare", linux.CLONE_NEWNS)
+        linux.keep_mounts_in()
+        for source, target in zip(binds[::2], binds[1::2], strict=True):
+            linux.mount(source, target, linux.MS_BIND | linux.MS_REC)
         linux.new_user_namespace()
         linux.drop_capabilities()
         os.chdir(folder)

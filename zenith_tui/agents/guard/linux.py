@@ -41,6 +41,12 @@ def mount(
     call("mount", source, target, kind, flags, data)
 
 
+def keep_mounts_in() -> None:
+    """Outside mounts still arrive, none of ours gets out, and ours reach the sandboxes that agents start."""
+    mount(None, "/", MS_REC | MS_SLAVE)
+    mount(None, "/", MS_REC | MS_SHARED)
+
+
 def new_user_namespace(flags: int = 0) -> None:
     """Move into one, as the same user and group."""
     user, group = os.geteuid(), os.getegid()

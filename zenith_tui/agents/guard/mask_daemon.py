@@ -215,9 +215,7 @@ def build(plan: dict[str, list[str]], covers: Covers) -> None:
     linux.new_user_namespace(linux.CLONE_NEWNS)
     if could_write and not os.access(vault, os.W_OK):
         raise OSError(0, "the vault belongs to another user")
-    # Outside mounts still arrive, none of ours gets out, and ours reach the sandboxes that agents start.
-    linux.mount(None, "/", linux.MS_REC | linux.MS_SLAVE)
-    linux.mount(None, "/", linux.MS_REC | linux.MS_SHARED)
+    linux.keep_mounts_in()
     for folder in plan["pin"]:
         masks.pin(folder)
     for path in plan["freeze"]:

@@ -16,8 +16,11 @@ from typing import Any
 
 from zenith_tui import paths
 from zenith_tui.agents.guard import own_files, ripgrep
+from zenith_tui.agents.guard.cli_storage import storages_for
 from zenith_tui.agents.guard.private_paths import PrivatePaths
+from zenith_tui.agents.guard.stand_ins import StandIns
 from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.profile import Profile
 from zenith_tui.errors import ZenithError
 from zenith_tui.process.command import resolve
 from zenith_tui.signals import in_background
@@ -86,12 +89,28 @@ class Namespace:
         """For when the host has had to make its socket, or the socket's folder, anew."""
         await self._ask(new_socket=[])
 
-    async def enclose(self, launch: Launch) -> Launch:
-        """The same launch, behind the masks."""
+    async def enclose(self, launch: Launch, profiles: Iterable[Profile] = ()) -> Launch:
+        """The same launch, behind the masks, and with stand-ins for what these profiles' CLIs store."""
         argv = resolve(launch.argv, launch.env, launch.cwd).argv
         variables = await asyncio.to_thread(ripgrep.variables, self._root, launch.env)
-        entering = [*_command("enter"), *_addresses(self._held), *argv]
-        return dataclasses.replace(launch, argv=entering, env=launch.env | variables)
+        storages = await asyncio.to_thread(storages_for, launch, profiles)
+        try:
+            stand_ins = await asyncio.to_thread(StandIns, launch, storages)
+        except OSError as error:
+            raise ZenithError(f"Other conversations cannot be hidden from the agent: {error}.") from error
+        # A stand-in for a single file is lost when another takes its name. A mask then follows.
+        logs = [each.folder / name for each in storages for name in each.recipe.logs if name[-1] != "/"]
+        databases = [pattern for each in storages for pattern in each.database_patterns]
+        self._always.update(map(str, logs + databases))
+        await self._ask(always=list(self._always))
+        binds = [str(place) for bind in stand_ins.binds for place in bind]
+        return dataclasses.replace(
+            launch,
+            argv=[*_command("enter"), *_addresses(self._held), *binds, "--", *argv],
+            env=launch.env | variables | stand_ins.variables,
+            publish=stand_ins.publish,
+            clean_up=stand_ins.close,
+        )
 
     def compartment(self, pid: int) -> int | None:
         """A number shared by all the processes of one launch; None outside the guard. Raises `OSError`."""

@@ -1,11 +1,15 @@
 """The guard without namespaces: the path rules that some CLIs take at launch, and keep until a restart."""
 
-from collections.abc import Mapping
+import asyncio
+import contextlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.clis.codex import permission_profile
 from zenith_tui.agents.clis.denials import Denials, Reach
 from zenith_tui.agents.guard import own_files
+from zenith_tui.agents.guard.cli_storage import STAND_INS, storages_for
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.profile import Profile
@@ -30,21 +34,45 @@ def reach(profile: Profile, private: PrivatePaths, env: Mapping[str, str]) -> Re
     return found
 
 
-async def with_rules(launch: Launch, private: PrivatePaths, *, shell: bool) -> Launch:
-    """For a profile whose `reach` covers files."""
+async def with_rules(
+    launch: Launch, private: PrivatePaths, profiles: Iterable[Profile] = (), *, shell: bool
+) -> Launch:
+    """For a profile whose `reach` covers files. It is also denied what the CLIs of `profiles` store."""
     await launch.require("path_rules")
-    # A sandbox would make the missing folders above a path, or fail to.
-    sockets = [str(each) for each in own_files.obsidian_sockets() if each.parent.is_dir()]
-    others = own_files.hidden_folders() + own_files.server_folders()
-    denials = Denials(
-        files=_under_every_name(sorted(private.files)),
-        folders=_under_every_name([*sorted(private.folders | private.histories), *map(str, others)]),
-        read_only=list(map(str, own_files.read_only_paths())),
-        sockets=sockets,
-        shell=shell,
-    )
+    denials = await asyncio.to_thread(_denials, launch, private, profiles, shell)
     ruled: Launch = await _BY_KIND[launch.profile.kind].denying(launch, denials)
     return ruled
+
+
+def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile], shell: bool) -> Denials:
+    others = own_files.hidden_folders() + own_files.server_folders()
+    own_conversations, logs, databases = list[Path](), list[Path](), list[Path]()
+    for storage in storages_for(launch, profiles):
+        folder, recipe = storage.folder, storage.recipe
+        with contextlib.suppress(OSError):  # a sandbox may fail on a missing path
+            storage.make_places()
+        (own_conversations if storage.is_own else others).extend(
+            folder / each for each in recipe.conversations
+        )
+        others += [folder] if recipe.indivisible else [folder / STAND_INS]
+        others += [] if storage.is_own else filter(Path.is_dir, storage.temporary)
+        for log in recipe.logs:
+            (others if log.endswith("/") else logs).append(folder / log)
+        databases += storage.database_patterns
+    return Denials(
+        files=_under_every_name([*sorted(private.files), *_resolved(logs)]),
+        folders=_under_every_name([*sorted(private.folders | private.histories), *_resolved(others)]),
+        patterns=databases,
+        own_conversations=_resolved(own_conversations),
+        read_only=list(map(str, own_files.read_only_paths())),
+        # A sandbox would make the missing folders above a path, or fail to.
+        sockets=[str(each) for each in own_files.obsidian_sockets() if each.parent.is_dir()],
+        shell=shell,
+    )
+
+
+def _resolved(places: list[Path]) -> list[str]:
+    return [str(each.resolve()) for each in places]
 
 
 def _under_every_name(places: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from zenith_tui.agents.guard.protected import Kind, Protected
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.launch import Launch, LaunchContext, located, prepare_launch
 from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changes import VaultWatcher
@@ -36,6 +37,7 @@ class Protection:
     def __init__(
         self,
         config: Config,
+        profiles: Profiles,
         changes: VaultWatcher,
         notifier: Notifier,
         outer: OuterTerminal,
@@ -46,6 +48,7 @@ class Protection:
         self.shield = MaskedWrites(self.guard) if sys.platform == "linux" else None
         self.questions = GuardQuestions(config, self.guard, notifier, outer)
         self._config, self._notifier, self._review_panes = config, notifier, review_panes
+        self._profiles = profiles
         self._running: list[Protected] = []
         self.guard.waits_for_pdfs.connect(
             lambda: notifier.notify("The agent starts once the new PDFs have been checked for private tags.")
@@ -108,11 +111,12 @@ class Protection:
             return Protected(launch, Kind.VAULT_TOOLS if toolless else Kind.NONE, guard, reason)
         if not (private := await guard.for_launch()):
             return Protected(launch, Kind.NONE, guard, covers=frozenset())
+        profiles = list(self._profiles.all.values())
         if namespace := await guard.masked_namespace():
-            return Protected(await namespace.enclose(launch), Kind.NAMESPACE, guard)
+            return Protected(await namespace.enclose(launch, profiles), Kind.NAMESPACE, guard)
         reach = await asyncio.to_thread(rules.reach, profile, private, launch.env)
         if reach.files:  # even with its tools off, Claude reads a file that a prompt mentions
-            ruled = await rules.with_rules(launch, private, shell=reach.shell and not toolless)
+            ruled = await rules.with_rules(launch, private, profiles, shell=reach.shell and not toolless)
             kind = Kind.VAULT_TOOLS if toolless else Kind.RULES if reach.shell else Kind.RULES_NO_SHELL
             reason = f"That is because {reach.why_not}." if kind is Kind.RULES_NO_SHELL else ""
             return Protected(ruled, kind, guard, reason, covers=private.everything)

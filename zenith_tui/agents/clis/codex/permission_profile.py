@@ -43,16 +43,19 @@ def reach(profile: Profile, env: Mapping[str, str], crowded: str) -> Reach:
 
 
 async def denying(launch: Launch, denials: Denials) -> Launch:
-    hidden = [*denials.files, *denials.folders, *denials.read_only]  # a `read` rule ends with an escalation
+    hidden = [*denials.files, *denials.folders, *denials.own_conversations]
+    hidden += denials.read_only  # a `read` rule ends with an escalation
     # On Linux, each sandbox makes and removes a stand-in for a missing path, and two at once then fail.
     hidden += filter(os.path.exists, denials.sockets) if sys.platform == "linux" else denials.sockets
     # A sandbox chosen in any other way cancels the rules, so they take over its meaning.
     fragments = tuple(map(_without_read_only, launch.fragments))
     launch, chosen = dataclasses.replace(launch, fragments=fragments), fragments != launch.fragments
     base = ":read-only" if chosen or _is_read_only(launch.env) else ":workspace"
-    table = ",".join(
-        f'{json.dumps(place, ensure_ascii=False)}="deny"' for place in dict.fromkeys(map(as_pattern, hidden))
-    )
+    patterns = [
+        *map(as_pattern, hidden),
+        *(f"{as_pattern(str(each.parent))}/{each.name}" for each in denials.patterns),
+    ]
+    table = ",".join(f'{json.dumps(each, ensure_ascii=False)}="deny"' for each in dict.fromkeys(patterns))
     profile = f'permissions.zenith={{extends="{base}",filesystem={{{table}}}}}'
     return await launch.extended(Fragment(args=["-c", 'default_permissions="zenith"', "-c", profile]))
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -105,6 +106,13 @@ class CodexReader(TranscriptReader):
 
     def stamp(self, conversation: str, path: str) -> str:
         return f"{super().stamp(conversation, path)} {self._names.get(conversation, '')}"
+
+    def ancestors(self, stored: StoredConversation) -> Iterator[StoredConversation]:
+        with contextlib.suppress(OSError, *NOT_UNDERSTOOD):
+            with open(stored.path, "rb") as file:
+                base = _decode(file.readline()).payload.history_base
+            if base and base.thread_id < stored.id and (parent := self.find(base.thread_id)):
+                yield from (parent, *self.ancestors(parent))
 
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         past.given_title = self._names.get(stored.id, "")

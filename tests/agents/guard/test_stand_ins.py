@@ -1,0 +1,76 @@
+"""What passes between a stand-in and the CLI's real folder. No mount is needed for that."""
+
+import errno
+import os
+import shutil
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from tests.support.agent import contents, put
+from zenith_tui.agents.guard import stand_ins
+from zenith_tui.agents.guard.cli_storage import CliStorage
+from zenith_tui.agents.guard.stand_ins import StandIn
+from zenith_tui.agents.recipes import StorageRecipe
+from zenith_tui.storage import write_atomically
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only the Linux guard has them")
+
+RECIPE = StorageRecipe(folder="", conversations=["talks", "backups"], logs=["prompts"])
+LONG = b"words " * 100
+
+
+def made(real: Path) -> tuple[StandIn, Path]:
+    stand_in = StandIn.make(CliStorage(real, RECIPE, {}, is_own=True))
+    return stand_in, stand_in.binds([])[0][0].parent
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_one_conversation_goes_in_and_all_that_is_written_comes_out(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, has_links: bool
+) -> None:
+    if not has_links:
+        monkeypatch.setattr(os, "link", mock.Mock(side_effect=OSError(errno.EXDEV, "another disk")))
+    own = {"talks/p/one.jsonl": LONG, "talks/p/one/state": b"old", "backups/one/file": LONG}
+    others = {"talks/p/two.jsonl": b"two", "talks/index": b"of all"}
+    put(tmp_path, own | others | {"prompts": b"earlier\n"})
+    stand_in, inside = made(tmp_path)
+    stand_in.bring("one", tmp_path / "talks/p/one.jsonl")
+    assert contents(inside) == own | {"prompts": b"", ".lock": b""}
+
+    put(inside, {"talks/p/one.jsonl": LONG * 2, "talks/index": "of one", "talks/mark": "", "prompts": "a\nb"})
+    write_atomically(inside / "talks/p/one/state", b"newer")
+    stand_in.publish()
+    assert (tmp_path / "talks/mark").exists()
+    for gone in ("talks/mark", "backups/one/file"):
+        (inside / gone).unlink()
+    put(inside, {"prompts": "a\nbc\n"})
+    stand_in.close()
+    written = {"talks/p/one.jsonl": LONG * 2, "talks/p/one/state": b"newer", "prompts": b"earlier\na\nbc\n"}
+    assert contents(tmp_path) == own | others | written
+
+
+def test_nothing_is_lost_with_a_stand_in_that_is_removed(tmp_path: Path) -> None:
+    stand_in, inside = made(tmp_path)
+    put(inside, {"talks/short.jsonl": "hello"})
+    stand_in.publish()
+    shutil.rmtree(inside)
+    stand_in.close()
+    assert (tmp_path / "talks/short.jsonl").read_text() == "hello"
+
+
+def test_what_could_not_be_published_is_by_the_next_launch(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(stand_ins, "STARTING", -1)
+    (running, in_use), (failed, left) = made(tmp_path), made(tmp_path)
+    put(left, {"talks/one.jsonl": "hello"})
+    with mock.patch.object(os, "replace", side_effect=OSError(errno.ENOSPC, "full")):
+        failed.close()
+    assert not (tmp_path / "talks/one.jsonl").exists()
+    made(tmp_path)[0].close()
+    assert (tmp_path / "talks/one.jsonl").read_text() == "hello"
+    assert (left.exists(), in_use.exists()) == (False, True)
+    running.close()

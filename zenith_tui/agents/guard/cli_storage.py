@@ -1,0 +1,69 @@
+"""Where the CLIs keep what was said to them. Any of it may hold a private note's words. It all blocks."""
+
+import glob
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from zenith_tui import paths
+from zenith_tui.agents.environment import environment_for
+from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.recipes import StorageRecipe
+from zenith_tui.agents.templates import expanded, filled
+
+STAND_INS = ".zenith-tui"
+
+
+@dataclass(frozen=True)
+class CliStorage:
+    """One profile's `[storage]`, with the variables of one account."""
+
+    folder: Path
+    recipe: StorageRecipe
+    env: Mapping[str, str]
+    is_own: bool
+    """It is that of the CLI which is being launched."""
+
+    @property
+    def temporary(self) -> set[Path]:
+        values = {"uid": "" if sys.platform == "win32" else str(os.getuid())}
+        return {self.folder / expanded(filled(each, values), self.env) for each in self.recipe.temporary}
+
+    @property
+    def database_folder(self) -> Path:
+        return Path(self.env.get(self.recipe.database_variable) or self.folder).resolve()
+
+    @property
+    def database_patterns(self) -> list[Path]:
+        """Only the name is a pattern. It takes in the journals."""
+        return [self.database_folder / f"{name}*" for name in self.recipe.databases]
+
+    @property
+    def shared_folders(self) -> list[str]:
+        """Those that exist, from `folder`."""
+        return [name for each in self.recipe.shared for name in glob.glob(f"{each}/", root_dir=self.folder)]
+
+    def make_places(self) -> None:
+        """Or one that a CLI made later would be in view."""
+        paths.private_dir(self.folder / STAND_INS)
+        for name in (*self.recipe.conversations, *self.recipe.logs):
+            if name in self.recipe.logs and not name.endswith("/"):
+                os.close(os.open(self.folder / name, os.O_CREAT | os.O_RDONLY, 0o600))
+            elif not any(paths.private_dir(self.folder / name).iterdir()):
+                (self.folder / name / ".keep").touch()  # a CLI clears empty folders away
+
+
+def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage]:
+    """Of every CLI that has run here or could, the launch's own first."""
+    found: dict[Path, CliStorage] = {}
+    others = [(each, environment_for(each, launch.context.env)) for each in profiles]
+    for profile, env in [(launch.profile, launch.env), *others]:
+        if recipe := profile.storage:
+            folder, is_own = Path(launch.cwd, expanded(recipe.folder, env)).resolve(), env is launch.env
+            if is_own or folder.is_dir() or shutil.which(profile.words[0], path=env.get("PATH")):
+                found.setdefault(folder, CliStorage(folder, recipe, env, is_own))
+    return [each for each in found.values() if not (each.is_own and each.recipe.indivisible)]

@@ -1,0 +1,218 @@
+"""Letting a launch under the Linux guard see no conversation but its own. It all blocks.
+
+Each of a CLI's folders for conversations is replaced, for that launch, by a stand-in: a new folder that
+holds hard links to the files of the conversation that it resumes. What the launch writes there is
+*published*: linked into the real folder, where readers and the user's own CLI look. So nothing has to
+know which conversations are private, and none that begins later can come into view.
+"""
+
+import contextlib
+import logging
+import os
+import shutil
+import stat
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from zenith_tui import paths
+from zenith_tui.agents.conversations.readers import reader_for
+from zenith_tui.agents.guard.cli_storage import STAND_INS, CliStorage
+from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.launch_modes import Inline
+
+log = logging.getLogger(__name__)
+
+LARGEST_MARK = 256
+"""Bytes. Only locks and the like go from the real folder when they go from the stand-in."""
+STARTING = 60.0
+"""Seconds for which a stand-in without its lock may be one that another host is making."""
+
+
+class StandIn:
+    """For one CLI's storage."""
+
+    def __init__(self, storage: CliStorage, root: Path) -> None:
+        """Raises `BlockingIOError` while a launch has it."""
+        self._storage, self._real, self._root = storage, storage.folder, root
+        self._lock = _locked(root / ".lock")
+        self._linked: set[Path] = set()
+        """Only these may take the place of a real file: any other was written without sight of that."""
+        self._logged: dict[Path, int] = {}
+        self._threads = threading.Lock()
+
+    @classmethod
+    def make(cls, storage: CliStorage) -> "StandIn":
+        storage.make_places()
+        holder = storage.folder / STAND_INS
+        for left in holder.glob("launch-*"):  # by a host that was killed
+            with contextlib.suppress(OSError):
+                if time.time() - left.stat().st_mtime > STARTING:
+                    cls(storage, left).close(with_logs=False)
+        return cls(storage, Path(tempfile.mkdtemp(prefix="launch-", dir=holder)))
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """A mount cannot stand in for a database, whose journal comes and goes beside it."""
+        name = self._storage.recipe.database_variable
+        return {name: str(self._real / STAND_INS)} if name else {}
+
+    def binds(self, in_use: Iterable[Path]) -> list[tuple[Path, Path]]:
+        """What to mount where, in order. No temporary folder is replaced that holds one of `in_use`."""
+        storage, recipe, root, real = self._storage, self._storage.recipe, self._root, self._real
+        rest = paths.private_dir(root / STAND_INS)
+        if recipe.indivisible:
+            return [(rest, real)]
+        binds = [(real / name, paths.private_dir(root / name)) for name in storage.shared_folders]
+        for name in (*recipe.conversations, *recipe.logs):
+            if (real / name).is_dir():
+                paths.private_dir(root / name)
+            else:
+                (root / name).touch(0o600)
+            binds.append((root / name, real / name))
+        for number, folder in enumerate(storage.temporary):
+            with contextlib.suppress(OSError):  # the CLI cannot use it either
+                if not any(each.is_relative_to(folder.resolve()) for each in in_use):
+                    binds.append(
+                        (paths.private_dir(root / f".temporary-{number}"), paths.private_dir(folder))
+                    )
+        for database in storage.database_folder.glob("*.sqlite") if recipe.database_variable else ():
+            if not any(map(database.match, recipe.databases)):
+                (rest / database.name).symlink_to(database)
+        return [*binds, (rest, real / STAND_INS)]
+
+    def bring(self, conversation: str, transcript: Path) -> None:
+        """The transcript, and all that is named after its conversation: above it, or in another folder."""
+        for name in self._storage.recipe.conversations:
+            top, entries = (self._real / name).resolve(), set()
+            if transcript.is_relative_to(top):
+                entries.add(transcript)
+            for folder in {top, *(each for each in transcript.parents if each.is_relative_to(top))}:
+                entries.update(each for each in folder.iterdir() if conversation in each.name)
+            for file in (file for entry in entries for file in _files(entry)):
+                with contextlib.suppress(FileNotFoundError):
+                    _link(file, self._root / (path := Path(name, file.relative_to(top))))
+                    self._linked.add(path)
+
+    def publish(self, *, with_logs: bool = True) -> bool:
+        """Whether all is now in the real folders."""
+        recipe, is_whole = self._storage.recipe, True
+        with self._threads:
+            present = self._paths(recipe.conversations)
+            steps = [(self._put, path) for path in present]
+            steps += [(self._withdraw, path) for path in self._linked - present]
+            steps += [(self._append, path) for path in self._paths(recipe.logs if with_logs else ())]
+            for step, path in steps:
+                try:
+                    step(path)
+                except FileNotFoundError:
+                    pass  # it was a temporary file
+                except OSError as error:
+                    log.warning("%s is not yet in %s: %s", self._root / path, self._real, error)
+                    is_whole = False
+        return is_whole
+
+    def close(self, *, with_logs: bool = True) -> None:
+        """What cannot be published stays, for the next launch to try."""
+        with self._lock:
+            if self.publish(with_logs=with_logs):
+                with self._threads:
+                    self._linked.clear()
+                    shutil.rmtree(self._root, ignore_errors=True)
+
+    def _paths(self, names: Iterable[str]) -> set[Path]:
+        return {file.relative_to(self._root) for name in names for file in _files(self._root / name)}
+
+    def _put(self, path: Path) -> None:
+        ours, real = self._root / path, self._real / path
+        if not real.exists() or (path in self._linked and _is_newer(ours, real)):
+            _link(ours, real)
+            self._linked.add(path)
+
+    def _withdraw(self, path: Path) -> None:
+        self._linked.remove(path)
+        if (self._real / path).stat().st_size <= LARGEST_MARK and (self._root / path).parent.is_dir():
+            (self._real / path).unlink()
+
+    def _append(self, path: Path) -> None:
+        with open(self._root / path, "rb") as ours:
+            start = ours.seek(self._logged.get(path, 0))
+            lines = b"".join(ours.read().rpartition(b"\n")[:2])
+        if lines:
+            with open(self._real / path, "ab") as real:
+                real.write(lines)
+            self._logged[path] = start + len(lines)
+
+
+class StandIns:
+    """All of one launch's."""
+
+    def __init__(self, launch: Launch, storages: list[CliStorage]) -> None:
+        self._all = [StandIn.make(each) for each in storages]
+        in_use = launch.cwd.resolve(), launch.context.vault
+        self.binds = [bind for each in self._all for bind in each.binds(in_use)]
+        self.variables = {name: value for each in self._all[::-1] for name, value in each.variables.items()}
+        if storages and storages[0].is_own:
+            for conversation, transcript in _resumed(launch):
+                self._all[0].bring(conversation, transcript)
+
+    def publish(self) -> None:
+        for each in self._all:
+            each.publish()
+
+    def close(self) -> None:
+        closing, self._all = self._all, []
+        for each in closing:
+            each.close()
+
+
+def _resumed(launch: Launch) -> Iterator[tuple[str, Path]]:
+    """The conversations that it goes on from, each with its transcript."""
+    mode, reader = launch.context.mode, reader_for(launch.profile.conversation, launch.env)
+    wanted = launch.conversation or (None if isinstance(mode, Inline) else mode.conversation)
+    if reader and wanted and (stored := reader.find(wanted)):
+        yield from ((each.id, Path(each.path)) for each in (stored, *reader.ancestors(stored)))
+
+
+def _locked(file: Path) -> BinaryIO:
+    assert sys.platform != "win32"
+    import fcntl
+
+    with contextlib.ExitStack() as on_failure:
+        opened = on_failure.enter_context(open(file, "ab"))
+        fcntl.flock(opened, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        on_failure.pop_all()
+    return opened
+
+
+def _files(top: Path) -> Iterator[Path]:
+    """At or beneath it, through no link."""
+    with contextlib.suppress(FileNotFoundError):
+        if stat.S_ISDIR(mode := top.lstat().st_mode):
+            for entry in top.iterdir():
+                yield from _files(entry)
+        elif stat.S_ISREG(mode):
+            yield top
+
+
+def _is_newer(file: Path, other: Path) -> bool:
+    ours, theirs = file.stat(), other.stat()
+    is_later = (ours.st_mtime_ns, ours.st_size) > (theirs.st_mtime_ns, theirs.st_size)
+    return is_later and not os.path.samestat(ours, theirs)
+
+
+def _link(source: Path, target: Path) -> None:
+    """Or copy, between disks and on one without links."""
+    passing = paths.private_dir(target.parent) / f".{os.getpid()}-{threading.get_ident()}.tmp"
+    try:
+        try:
+            os.link(source, passing)
+        except OSError:
+            shutil.copy2(source, passing)
+        os.replace(passing, target)
+    finally:
+        passing.unlink(missing_ok=True)
