@@ -12,7 +12,7 @@ from textual.widgets.text_area import Edit, EditResult
 from zenith_tui.agents.clis.claude.slash_commands import SlashCommand
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.tasks import start_work
-from zenith_tui.ui.widgets.choice_list import ChoiceList
+from zenith_tui.ui.widgets.choice_list import FilteredList
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import FindNames
 from zenith_tui.vault.links import UNCLOSED_WIKILINK
@@ -30,19 +30,16 @@ class Completion(NamedTuple):
     text: str
 
 
-class Completions(ChoiceList, can_focus=False):
-    DEFAULT_CSS = """
-    Completions { display: none; height: auto; max-height: 8; text-wrap: nowrap; text-overflow: ellipsis; }
-    """
+class Completions(FilteredList):
+    DEFAULT_CSS = "Completions { display: none; height: auto; max-height: 8; }"
 
 
 class Composer(TextArea):
     DEFAULT_CSS = "Composer { width: 1fr; height: auto; max-height: 8; }"
 
     def __init__(self, chat: Chat, index: Index, menu: Completions, send: Callable[[], None]) -> None:
-        draft = chat.draft
         super().__init__(
-            draft, compact=True, highlight_cursor_line=False, placeholder="Message", classes="-autofocus"
+            chat.draft, compact=True, highlight_cursor_line=False, placeholder="Message", classes="-autofocus"
         )
         self.cursor_blink = False
         self._chat, self._index = chat, index
@@ -58,9 +55,8 @@ class Composer(TextArea):
         self.move_cursor(self.document.end)
 
     def edit(self, edit: Edit) -> EditResult:
-        edit.text = printable(
-            edit.text, keep="\n\r\t"
-        )  # the widget would draw a pasted escape sequence as it is
+        # The widget would take some control characters for line breaks, and not show the rest.
+        edit.text = printable(edit.text, keep="\n\r\t")
         return super().edit(edit)
 
     def show(self, text: str) -> None:
@@ -131,8 +127,7 @@ class Composer(TextArea):
     def _offer(self, completions: list[Completion], typed: int = 0) -> None:
         if completions or self._offered:
             self._offered, self._typed, self._offered_at = completions, typed, self.cursor_location
-            self._menu.set_options(completion.label for completion in completions)
-            self._menu.highlighted = 0 if completions else None
+            self._menu.show(completion.label for completion in completions)
             self._menu.display = bool(completions)
 
 

@@ -9,7 +9,6 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
-from zenith_tui import paths
 from zenith_tui.agents.headless.fragments import takes_model
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
@@ -38,7 +37,7 @@ _ANOTHER = "\n"
 
 def change(config: Config, setting: str, value: Any) -> None:
     """In the file that has the last word on it."""
-    in_vault_file = config.sources.get(setting) == str(paths.vault_settings_file(config.vault))
+    in_vault_file = config.sources.get(setting) == str(config.file("vault"))
     config.set(setting, value, "vault" if in_vault_file else "user")
 
 
@@ -90,20 +89,17 @@ class ChatOptions(Dialog[None]):
         for name, profile in self._profiles.all.items():
             if profile.headless:
                 mark = "•" if name == self._chat.profile_name else " "
-                items[f"({mark}) {printable(profile.title)} ({name})"] = partial(
-                    change, config, "chat_profile", name
-                )
+                label = f"({mark}) {printable(profile.title)} ({name})"
+                items[label] = partial(change, config, "chat_profile", name)
         if (chosen := self._profiles.all.get(self._chat.profile_name)) and takes_model(chosen):
-            items[f"Model: {printable(chosen.chat_model) or 'its own choice'}…"] = partial(
-                choose_model, self.app, self._profiles, self._chat
-            )
+            label = f"Model: {printable(chosen.chat_model) or 'its own choice'}…"
+            items[label] = partial(choose_model, self.app, self._profiles, self._chat)
         for setting, label in SWITCHES.items():
             mark = "✓" if getattr(config.settings, setting) else " "
             items[f"[{mark}] {label}"] = partial(toggle, config, setting)
         items["Ask again about this vault's hooks and servers"] = self._forget_verdict
-        highlighted, self._runs = self._list.highlighted or 0, list(items.values())
-        self._list.set_options(map(Content, items))
-        self._list.highlighted = highlighted
+        self._runs = list(items.values())
+        self._list.show(map(Content, items), self._list.highlighted or 0)
 
     def _forget_verdict(self) -> None:
         forget_trust(self._config.vault)

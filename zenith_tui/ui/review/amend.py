@@ -30,7 +30,7 @@ class Amend(Dialog[str]):
         self._review, self._time_left = review, time_left
         change = review.proposal.differences[0]
         self._before, self._proposed = change.before or "", change.after or ""
-        # TextArea would send control characters to the terminal, and take some for line breaks.
+        # TextArea would hide control characters, and take some for line breaks.
         self._shown = printable(self._proposed, keep="\n\t").translate(_LINE_BREAKS)
         self._box = Box(review.proposal.title, time_left(review))
         self._editor = TextArea(self._shown, show_line_numbers=True, highlight_cursor_line=False)

@@ -15,21 +15,16 @@ from zenith_tui.ui.settings.editable_row import EditableRow
 from zenith_tui.ui.settings.profile_rows import ProfilePages
 from zenith_tui.ui.settings.setting_rows import SettingPages
 from zenith_tui.ui.tasks import attempt, follow
-from zenith_tui.ui.widgets.choice_list import FilteredList
-from zenith_tui.ui.widgets.dialogs import ActionLabel, Box, Dialog
+from zenith_tui.ui.widgets.dialogs import ActionLabel, Box, FilterDialog
 
 PAGES = ("Settings", "Keys", "Profiles")
 SCOPES: dict[Scope, str] = {"user": "all vaults", "vault": "this vault"}
 WIDEST_LABEL, VALUE_WIDTH = 34, 16
 
 
-class SettingsScreen(Dialog[None]):
+class SettingsScreen(FilterDialog[None]):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar = [
-        Binding("down", "move('cursor_down')"),
-        Binding("up", "move('cursor_up')"),
-        Binding("pagedown", "move('page_down')"),
-        Binding("pageup", "move('page_up')"),
         Binding("tab", "turn(1)"),
         Binding("shift+tab", "turn(-1)"),
         Binding("ctrl+t", "switch_scope"),
@@ -43,9 +38,7 @@ class SettingsScreen(Dialog[None]):
     SettingsScreen ActionLabel.-current { color: ansi_blue; text-style: bold reverse; }
     SettingsScreen #scope, SettingsScreen #close { dock: right; }
     SettingsScreen Input, SettingsScreen Input:focus { margin: 1 1 0 1; }
-    SettingsScreen OptionList {
-        height: 1fr; max-height: 100%; margin: 1 0; text-wrap: nowrap; text-overflow: ellipsis;
-    }
+    SettingsScreen OptionList { height: 1fr; max-height: 100%; margin: 1 0; }
     SettingsScreen #about { height: 2; padding: 0 1; }
     """
 
@@ -56,8 +49,6 @@ class SettingsScreen(Dialog[None]):
         self._profile: str | None = None
         self._scope: Scope = "user"
         self._rows: list[EditableRow] = []
-        self._filter = Input(placeholder="Type to filter")
-        self._list = FilteredList()
         self._about = Static(id="about", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -65,7 +56,7 @@ class SettingsScreen(Dialog[None]):
             with HorizontalGroup():
                 yield from (ActionLabel(page, f"show('{page}')", page) for page in PAGES)
                 yield ActionLabel("", "switch_scope", "scope")
-            yield from (self._filter, self._list, self._about)
+            yield from (self.field, self.choices, self._about)
             yield HorizontalGroup(ActionLabel("", "reset", "reset"), ActionLabel("", "cancel", "close"))
 
     def on_mount(self) -> None:
@@ -75,9 +66,6 @@ class SettingsScreen(Dialog[None]):
 
     def on_input_changed(self) -> None:
         self._fill(from_top=True)
-
-    def on_input_submitted(self) -> None:
-        self._list.action_select()
 
     def on_option_list_option_highlighted(self) -> None:
         self._describe()
@@ -90,16 +78,13 @@ class SettingsScreen(Dialog[None]):
         if (row := self._row) and row.reset:
             self._attempt(row.reset)
 
-    def action_move(self, how: str) -> None:
-        getattr(self._list, f"action_{how}")()
-
     def action_turn(self, step: int) -> None:
         self.action_show(PAGES[(PAGES.index(self._page) + step) % len(PAGES)])
 
     def action_show(self, page: str, profile: str | None = None) -> None:
         self._page, self._profile = page, profile
-        with self._filter.prevent(Input.Changed):
-            self._filter.value = ""
+        with self.field.prevent(Input.Changed):
+            self.field.value = ""
         for each in PAGES:
             self.query_one(f"#{each}").set_class(each == page, "-current")
         self.query_one(Box).border_title = Content(printable(f"Profile {profile}" if profile else "Settings"))
@@ -118,7 +103,7 @@ class SettingsScreen(Dialog[None]):
 
     @property
     def _row(self) -> EditableRow | None:
-        return None if self._list.highlighted is None else self._rows[self._list.highlighted]
+        return None if self.choices.highlighted is None else self._rows[self.choices.highlighted]
 
     def _attempt(self, work: Callable[[], object]) -> None:
         """Storing the value that is in force anyway changes a row, but emits no signal."""
@@ -138,12 +123,12 @@ class SettingsScreen(Dialog[None]):
         except ZenithError as error:
             rows, problem = [], str(error)
         width = min(max((len(row.label) for row in rows), default=0), WIDEST_LABEL)
-        self._rows = _matching(rows, self._filter.value)
-        place = 0 if from_top else self._list.highlighted or 0
-        scrolled = 0 if from_top else self._list.scroll_y
-        self._list.set_options(_line(row, width) for row in self._rows)
-        self._list.scroll_y = scrolled
-        self._list.highlighted = min(place, len(self._rows) - 1) if self._rows else None
+        self._rows = _matching(rows, self.field.value)
+        place = 0 if from_top else self.choices.highlighted or 0
+        scrolled = 0 if from_top else self.choices.scroll_y
+        self.choices.show((_line(row, width) for row in self._rows), place)
+        self.choices.scroll_y = scrolled
+        self.choices.scroll_to_highlight()
         scope = "" if self._page == "Profiles" else f"Ctrl+T Saving for {SCOPES[self._scope]}"
         self.query_one("#scope", ActionLabel).update(scope)
         self._describe(problem)

@@ -63,15 +63,13 @@ class ProfilePicker(Widget):
         start_work(self, self._list_choices, replaces=True)
 
     async def _list_choices(self) -> None:
-        options = self._options
         profiles = [Option(label, id=f"open:{name}") for label, name in await self._choices.labelled()]
         keymap = self._runner.keymap
         others = [
             Option(Content(f"{keymap.actions[name].title:<28}{keymap.describe(name)}"), id=name)
             for name in ALSO + ("close_tab",) * (len(self._tabs) > 1)
         ]
-        options.clear_options().add_options([*profiles, None, *others])
-        options.highlighted = 0
+        self._options.show([*profiles, None, *others])
 
 
 class NewPaneDialog(Pick[str]):

@@ -1,6 +1,10 @@
 """The list to choose from, everywhere."""
 
+from collections.abc import Iterable
+
+from textual.content import Content
 from textual.style import Style
+from textual.widgets.option_list import Option
 
 from zenith_tui.ui.textual_internals import PageSafeList
 
@@ -14,6 +18,11 @@ class ChoiceList(PageSafeList):
     ChoiceList, ChoiceList:focus, ChoiceList:ansi { border: none; padding: 0; background: ansi_default; }
     """
 
+    def show(self, options: Iterable[Content | Option | None], index: int = 0) -> None:
+        """None is a rule. With `index` past the end, the last is highlighted."""
+        self.clear_options().add_options(options)
+        self.highlighted = index
+
     def get_visual_style(self, *component_classes: str, partial: bool = False) -> Style:
         style = super().get_visual_style(*component_classes, partial=partial)
         # Textual leaves `reverse` out when it reads a component's CSS.
@@ -23,3 +32,5 @@ class ChoiceList(PageSafeList):
 
 class FilteredList(ChoiceList, can_focus=False):
     """Its cursor is moved from a text field, which keeps the keyboard."""
+
+    DEFAULT_CSS = "FilteredList { text-wrap: nowrap; text-overflow: ellipsis; }"

@@ -27,7 +27,6 @@ class Dialog(SeeThroughScreen[T | None], Generic[T]):
     DEFAULT_CSS = """
     Dialog { align: center middle; }
     Dialog Input, Dialog Input:focus { border: none; height: 1; padding: 0; background: ansi_default; }
-    Dialog OptionList, Dialog OptionList:focus { border: none; padding: 0; background: ansi_default; }
     Dialog Button { min-width: 0; margin-left: 1; }
     """
 
@@ -133,17 +132,32 @@ class TextPrompt(Dialog[str]):
         self.finish(event.value)
 
 
-class Pick(Dialog[T]):
+class FilterDialog(Dialog[T]):
+    """A list under a text field, from which the keys move and choose."""
+
     BINDINGS: ClassVar = [
         Binding("down,ctrl+n", "move('cursor_down')"),
         Binding("up,ctrl+p", "move('cursor_up')"),
         Binding("pagedown", "move('page_down')"),
         Binding("pageup", "move('page_up')"),
     ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.field, self.choices = Input(placeholder="Type to filter"), FilteredList()
+
+    def on_input_submitted(self) -> None:
+        self.choices.action_select()
+
+    def action_move(self, how: str) -> None:
+        getattr(self.choices, f"action_{how}")()
+
+
+class Pick(FilterDialog[T]):
     DEFAULT_CSS = """
     Pick { align: center top; }
     Pick Box { margin-top: 2; }
-    Pick OptionList { max-height: 16; margin-top: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    Pick OptionList { max-height: 16; margin-top: 1; }
     Pick OptionList > .option-list--option-highlighted { color: ansi_blue; text-style: none; }
     """
 
@@ -155,8 +169,7 @@ class Pick(Dialog[T]):
 
     def compose(self) -> ComposeResult:
         with Box(self._title, "Enter chooses · Esc cancels"):
-            yield Input(placeholder="Type to filter")
-            yield FilteredList()
+            yield from (self.field, self.choices)
 
     def on_mount(self) -> None:
         self._filter("")
@@ -164,14 +177,8 @@ class Pick(Dialog[T]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._filter(event.value.strip())
 
-    def on_input_submitted(self) -> None:
-        self.query_one(OptionList).action_select()
-
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(self._items[int(event.option_id or 0)][1])
-
-    def action_move(self, how: str) -> None:
-        getattr(self.query_one(OptionList), f"action_{how}")()
 
     def _filter(self, query: str) -> None:
         scores = [self._search.match(query, label.plain)[0] if query else 1 for label, _ in self._items]
@@ -179,9 +186,7 @@ class Pick(Dialog[T]):
         best_first = sorted(
             (n for n, score in enumerate(scores) if score), key=lambda n: (-starts[n], -scores[n])
         )
-        options = self.query_one(OptionList)
-        options.set_options(Option(self._items[n][0], id=str(n)) for n in best_first)
-        options.highlighted = 0 if best_first else None
+        self.choices.show(Option(self._items[n][0], id=str(n)) for n in best_first)
 
 
 def has_dialog(app: App[Any]) -> bool:
