@@ -6,15 +6,13 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
-from zenith_tui.ui.notes.search_dialog import Preview
+from zenith_tui.ui.notes.preview_finder import PreviewFinder
 from zenith_tui.ui.tasks import follow, start_work
-from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.wording import counted, rounded
 from zenith_tui.workspace.conversations.as_text import query_words
 from zenith_tui.workspace.conversations.conversation_list import ConversationList
@@ -27,21 +25,15 @@ REFRESH_DELAY = 0.1
 Verb = Literal["resume", "fork", "save"]
 
 
-class ConversationsDialog(Finder[ListedConversation]):
-    DEFAULT_CSS = """
-    ConversationsDialog Box { width: 100%; max-width: 160; height: 100%; max-height: 50; }
-    ConversationsDialog VirtualList { width: 3fr; }
-    """
+class ConversationsDialog(PreviewFinder[ListedConversation]):
+    DEFAULT_CSS = "ConversationsDialog VirtualList { width: 3fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+f", "pick('fork')", priority=True),
         Binding("ctrl+s", "pick('save')", priority=True),
-        Binding("shift+up", "scroll_preview(-5)"),
-        Binding("shift+down", "scroll_preview(5)"),
     ]
     HEADING = "Conversations"
     PLACEHOLDER = 'Words or "a phrase" from any prompt or answer'
     KEYS = "Enter resumes · Ctrl+F forks · Ctrl+S saves as a note · Esc closes"
-    ROWS_EACH = 2
 
     def __init__(
         self,
@@ -51,13 +43,9 @@ class ConversationsDialog(Finder[ListedConversation]):
     ) -> None:
         super().__init__()
         self._conversations, self._agent_title, self._act = conversations, agent_title, act
-        self.preview = Preview()
         self._previewed: object = None
         self._problem = ""
         self._is_fresh = False
-
-    def beside_list(self) -> ComposeResult:
-        yield self.preview
 
     def on_mount(self) -> None:
         follow(self, self._conversations.changed, self.ask_again)
@@ -103,22 +91,14 @@ class ConversationsDialog(Finder[ListedConversation]):
             self.finish(True)
             self._act(verb, entry)
 
-    def action_scroll_preview(self, rows: int) -> None:
-        self.preview.scroll_rows(rows)
-
-    def on_virtual_list_highlighted(self) -> None:
-        start_work(self, self._show_preview, replaces=True)
-
-    async def _show_preview(self) -> None:
+    async def show_preview(self) -> None:
         entry, query = self.listing.highlighted, self.box.value
         if (entry, query) == self._previewed:
             return
+        text = ""
         try:
-            text = (
-                await self._conversations.preview(entry, self._agent_title(entry.profile), query)
-                if entry
-                else ""
-            )
+            if entry:
+                text = await self._conversations.preview(entry, self._agent_title(entry.profile), query)
         except ZenithError as error:
             text = str(error)
         self._previewed = entry, query

@@ -2,19 +2,14 @@
 
 import asyncio
 import contextlib
-import re
 from collections.abc import Sequence
 from functools import partial
-
-from textual import events
-from textual.app import ComposeResult
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Row, Span
-from zenith_tui.ui.notes.reader import NoteReader
+from zenith_tui.ui.notes.preview_finder import PreviewFinder
 from zenith_tui.ui.tasks import follow, start_work
-from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.ui.widgets.virtual_list import excerpt
 from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.index.index import Index
@@ -32,49 +27,18 @@ PAUSE_BEFORE_COUNTING = 0.15
 SNIPPET_CHARACTERS = 250
 
 
-class Preview(NoteReader):
-    DEFAULT_CSS = "Preview { width: 3fr; border-left: solid ansi_bright_black; }"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._words: re.Pattern[str] | None = None
-
-    def mark(self, words: Sequence[str]) -> None:
-        self._words = re.compile("|".join(map(re.escape, words)), re.I) if words else None
-
-    def lay_out(self, unit: int) -> list[Row]:
-        return super().lay_out(unit) if self.buffer.text else [Row([], 0)]
-
-    def decorate(self, row: Row) -> Row:
-        end = row.offset_at(self.area.width)
-        for found in self._words.finditer(self.document.text, row.offset, end) if self._words else ():
-            row = row.styled(*found.span(), styles.HIGHLIGHT)
-        return row
-
-    def clicked(self, row: Row, x: int, event: events.MouseEvent) -> None:
-        """Nothing here can be pressed: the text is a copy."""
-
-
-class SearchDialog(Finder[Hit]):
-    DEFAULT_CSS = """
-    SearchDialog Box { width: 100%; max-width: 160; height: 100%; max-height: 50; }
-    SearchDialog VirtualList { width: 2fr; }
-    """
+class SearchDialog(PreviewFinder[Hit]):
+    DEFAULT_CSS = "SearchDialog VirtualList { width: 2fr; }"
     HEADING = "Search the vault"
     PLACEHOLDER = 'Words, "a phrase", -not, tag:name, path:folder'
-    ROWS_EACH = 2
 
     def __init__(self, index: Index, vault: Vault, open_note: OpenNote, query: str = "") -> None:
         super().__init__(query)
         self._index, self._vault, self._open_note = index, vault, open_note
-        self.preview = Preview()
         self._partial = False
         self._limit = FIRST_HITS
         self._has_more = False
         self._total: int | None = None
-
-    def beside_list(self) -> ComposeResult:
-        yield self.preview
 
     def on_mount(self) -> None:
         follow(self, self._index.progressed, self._on_progress)
@@ -143,11 +107,10 @@ class SearchDialog(Finder[Hit]):
         await self._open_note.open(entry.path, entry.line or None)
 
     def on_virtual_list_highlighted(self) -> None:
-        start_work(self, self._show_preview, replaces=True)
         if self.listing.index:  # typing alone never asks for more
             self._fetch_more_if_near_the_end()
 
-    async def _show_preview(self) -> None:
+    async def show_preview(self) -> None:
         hit, buffer = self.listing.highlighted, Buffer("", "")
         if hit and hit.first_line:  # an attachment has no lines
             try:
