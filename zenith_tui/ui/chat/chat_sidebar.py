@@ -72,12 +72,8 @@ class ContextSwitches(HorizontalGroup):
             for setting in ("chat_current_note", "chat_links", "chat_backlinks")
         }
         super().__init__(*self._switches.values(), id="context")
-        self._config, self._open_note, self._changes, self._look_around = (
-            config,
-            open_note,
-            changes,
-            look_around,
-        )
+        self._config, self._open_note = config, open_note
+        self._changes, self._look_around = changes, look_around
 
     def on_mount(self) -> None:
         for signal in (self._config.changed, self._open_note.changed):
@@ -156,7 +152,9 @@ class ChatSidebar(Vertical):
         super().__init__()
         self._chat, self._profiles, self._context_switches = chat, profiles, context
         self._runner, self._exits, self._redraw_on = runner, exits, redraw_on
-        self._view = TranscriptView(self._chat.transcript)
+        self._view = TranscriptView(
+            chat.transcript, lambda link: runner.start(partial(exits.follow_link, link))
+        )
         self._menu = Completions(compact=True)
         self._composer = Composer(chat, index, self._menu, self._send)
         self._draft = self._composer.text
@@ -164,17 +162,13 @@ class ChatSidebar(Vertical):
         self._drawn_at = 0.0
         self._send_button = Chip("Send", self._send, "send")
         self._stop_button = Chip("Stop", self._chat.stop, "stop")
-        self._review_button = Chip("", lambda: self._runner.run("review"), "review")
-        self._undo_button = Chip("", lambda: self._runner.run("chat_undo"), "undo")
+        self._review_button = Chip("", partial(runner.run, "review"), "review")
+        self._undo_button = Chip("", partial(runner.run, "chat_undo"), "undo")
 
     def compose(self) -> ComposeResult:
-        def button(text: str, action: str) -> Chip:
-            return Chip(text, lambda: self._runner.run(action))
-
         with HorizontalGroup(id="buttons"):
-            yield button("New", "chat_new")
-            yield button("To pane", "chat_to_pane")
-            yield button("Options", "chat_options")
+            for text, action in ("New", "chat_new"), ("To pane", "chat_to_pane"), ("Options", "chat_options"):
+                yield Chip(text, partial(self._runner.run, action))
             yield Chip("Close", self._exits.close)
         yield self._view
         yield self._review_button
@@ -202,12 +196,6 @@ class ChatSidebar(Vertical):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._composer.complete(event.option_index)
-
-    def on_transcript_view_link_pressed(self, event: TranscriptView.LinkPressed) -> None:
-        self._runner.start(lambda: self._exits.follow_link(event.link))
-
-    def on_transcript_view_text_selected(self, event: TranscriptView.TextSelected) -> None:
-        self.app.copy_to_clipboard(event.text)
 
     def action_page(self, direction: int) -> None:
         self._view.move(direction * max(self._view.size.height - 2, 1))
@@ -256,12 +244,8 @@ class ChatSidebar(Vertical):
             self.border_title = Content(title)
         self._stop_button.display = bool(self._chat.running)
         self._send_button.display = not self._chat.running
-        waiting = (
-            f"! Waits for review: {self._runner.keymap.describe('review')}"
-            if self._chat.replies.waits_for_review
-            else ""
-        )
-        self._review_button.show(waiting)
+        waiting = f"! Waits for review: {self._runner.keymap.describe('review')}"
+        self._review_button.show(waiting if self._chat.replies.waits_for_review else "")
         can_undo = self._chat.undoable and not self._chat.running
         self._undo_button.show("↶ Undo its last changes" if can_undo else "")
         self._view.redraw()

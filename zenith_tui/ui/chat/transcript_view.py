@@ -1,17 +1,16 @@
 """The conversation on screen. It follows the end until the user scrolls away."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from textual import events
 from textual.geometry import Offset, Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from zenith_tui.ui.chat.turn_layout import CardTitle, Piece, Plain, pieces_of, rows_of
+from zenith_tui.ui.chat.turn_layout import CardTitle, Piece, pieces_of, plain, rows_of
 from zenith_tui.ui.markdown.spans import DECORATION, Clickable, Row
 from zenith_tui.ui.markdown.styles import DIM, PLAIN, SELECTED
 from zenith_tui.workspace.chat.transcript import Card, Transcript, Turn
@@ -51,19 +50,9 @@ class TranscriptView(Widget):
     DEFAULT_CSS = "TranscriptView { height: 1fr; }"
     ALLOW_SELECT = False
 
-    class LinkPressed(Message):
-        def __init__(self, link: Clickable) -> None:
-            super().__init__()
-            self.link = link
-
-    class TextSelected(Message):
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, follow_link: Callable[[Clickable], None]) -> None:
         super().__init__()
-        self._transcript = transcript
+        self._transcript, self._follow_link = transcript, follow_link
         self._top: ChatPosition | None = None
         self._newest: list[Turn] = []
         self._lines: list[ChatLine] = []
@@ -108,7 +97,7 @@ class TranscriptView(Widget):
     def _strip_at(self, y: int) -> Strip:
         width = self.size.width
         if self._top and y == self.size.height - 1:
-            return _strip(rows_of(Plain("↓ more".center(width), DIM), width)[0], width)
+            return _strip(rows_of(plain("↓ more".center(width), DIM), width)[0], width)
         strip = _strip(self._lines[y].row if y < len(self._lines) else _BLANK, width)
         if (span := self._dragged_columns(y)) and span[0] < span[1]:
             left, middle, right = (strip.crop(*ends) for ends in ((0, span[0]), span, (span[1], width)))
@@ -141,7 +130,7 @@ class TranscriptView(Widget):
         else:
             spans = [(line, self._dragged_columns(y)) for y, line in enumerate(self._lines)]
             texts = (line.row.strip().crop(*span).text.rstrip() for line, span in spans if span)
-            self.post_message(self.TextSelected("\n".join(texts)))
+            self.app.copy_to_clipboard("\n".join(texts))
         self._drag = None
         self.release_mouse()
         self.refresh()
@@ -165,15 +154,10 @@ class TranscriptView(Widget):
                 self._unfolded[turn] = self._unfolded.get(turn, set()) ^ {piece.part}
                 self._top = self._lines[0].place
             elif (link := row.link_at(x)) and link.kind != "task":
-                self.post_message(self.LinkPressed(link))
+                self._follow_link(link)
 
     def _welcome(self) -> list[ChatLine]:
-        pieces = [Plain(text, DIM) for text in WELCOME]
-        return [
-            ChatLine(ChatPosition(0, 0, 0), piece, row)
-            for piece in pieces
-            for row in rows_of(piece, self.size.width)
-        ]
+        return [line for text in WELCOME for line in self._lines_of(0, 0, plain(text, DIM))]
 
     def _pieces(self, number: int) -> list[Piece]:
         turn = self._transcript.turns[number]

@@ -35,7 +35,7 @@ _CARD_MARKS = {
     "stopped": Span("■ ", DIM),
 }
 _BAR = Span("┃ ", USER)
-_INDENT = Span("  ")
+_INDENT, _NO_MARGIN = Span("  "), Span("")
 
 _PLAIN_LINE = re.compile(rf"[^\n]{{1,{PLAIN_CHARACTERS}}}|(?<![^\n])(?=\n)")
 
@@ -48,15 +48,6 @@ class Markdown(NamedTuple):
         rows = render(f"\n{self.part.text}\n", width)
         gap = [Row([], DECORATION)] * self.part.after_gap
         return gap + rows[self.part.continues_code : len(rows) - self.part.code_goes_on]
-
-
-class Plain(NamedTuple):
-    text: str
-    style: Style = PLAIN
-    margin: Span = Span("")
-
-    def rows(self, width: int) -> list[Row]:
-        return Styled(self.margin, (Span(self.text, self.style),)).rows(width)
 
 
 class Styled(NamedTuple):
@@ -82,8 +73,12 @@ class CardTitle(NamedTuple):
         return [Row(shortened(showable(spans), width), DECORATION)]
 
 
-Piece = Markdown | Plain | Styled | CardTitle
-_GAP = Plain("")
+def plain(text: str, style: Style = PLAIN, margin: Span = _NO_MARGIN) -> Styled:
+    return Styled(margin, (Span(text, style),))
+
+
+Piece = Markdown | Styled | CardTitle
+_GAP = plain("")
 
 
 @lru_cache(maxsize=512)
@@ -101,14 +96,14 @@ def pieces_of(turn: Turn, unfolded: Container[int]) -> list[Piece]:
             case Words():
                 pieces += _markdown(part.text)
             case Remark():
-                pieces.append(Plain(part.text, DIM, Span("! ", WARNING)))
+                pieces.append(plain(part.text, DIM, Span("! ", WARNING)))
             case Card():
                 pieces.append(CardTitle(place, part.tool, part.subject, part.state, place in unfolded))
                 pieces += _insides(part, place in unfolded)
     if ending := _ending(turn):
         pieces += _GAP, ending
     if turn.undone:
-        pieces += _GAP, Plain("↶ Its changes were undone.", WARNING)
+        pieces += _GAP, plain("↶ Its changes were undone.", WARNING)
     return [*pieces, _GAP]
 
 
@@ -116,44 +111,44 @@ def _insides(card: Card, unfolded: bool) -> Iterator[Piece]:
     """Even a folded card shows what it changed, or why it failed."""
     margin, failed = Span("  ┊ ", DIM), card.state == "failed"
     if unfolded:
-        yield from _plain(card.arguments, PLAIN, Span("  │ ", DIM))
-        yield from _plain(card.result, ERROR if failed else DIM, margin)
+        yield from _plain_lines(card.arguments, PLAIN, Span("  │ ", DIM))
+        yield from _plain_lines(card.result, ERROR if failed else DIM, margin)
     elif failed:
         reason = " ".join(card.result.split()) or "It gave no reason."
-        yield Plain(cut_to(reason, REASON_CHARACTERS), ERROR, margin)
+        yield plain(cut_to(reason, REASON_CHARACTERS), ERROR, margin)
     lines = [line for diff in card.diffs for line in _diff(diff.name, diff.unified)]
     shown = lines if unfolded else lines[:FOLDED_DIFF_LINES]
     yield from shown
     if hidden := len(lines) - len(shown):
-        yield Plain(f"… {hidden:,} more: Ctrl+O", DIM, _INDENT)
+        yield plain(f"… {hidden:,} more: Ctrl+O", DIM, _INDENT)
 
 
 def _request(turn: Turn) -> Iterator[Piece]:
     if turn.command:
-        yield Plain(f"{turn.command} · {turn.note}", USER, _BAR)
+        yield plain(f"{turn.command} · {turn.note}", USER, _BAR)
     if passage := " ".join(turn.passage[:PASSAGE_CHARACTERS].split()):
-        yield Plain(f"“{passage}{'…' * (len(turn.passage) > PASSAGE_CHARACTERS)}”", DIM, _BAR)
-    yield from _plain(turn.prompt, BOLD, _BAR)
+        yield plain(f"“{passage}{'…' * (len(turn.passage) > PASSAGE_CHARACTERS)}”", DIM, _BAR)
+    yield from _plain_lines(turn.prompt, BOLD, _BAR)
     if turn.sent_with:
-        yield Plain(f"with {', '.join(turn.sent_with)}", DIM, _BAR)
+        yield plain(f"with {', '.join(turn.sent_with)}", DIM, _BAR)
 
 
-def _ending(turn: Turn) -> Plain | None:
+def _ending(turn: Turn) -> Styled | None:
     if turn.state == "failed":
-        return Plain(f"✗ {turn.error}", ERROR)
+        return plain(f"✗ {turn.error}", ERROR)
     if turn.state == "stopped":
-        return Plain("■ Stopped.", DIM)
+        return plain("■ Stopped.", DIM)
     if turn.state == "running":
         doing = f"is retrying: {turn.delay}" if turn.delay else "is working"
-        return Plain(f"… {turn.agent or 'The agent'} {doing}", WARNING if turn.delay else DIM)
+        return plain(f"… {turn.agent or 'The agent'} {doing}", WARNING if turn.delay else DIM)
     if turn.outcome:
-        return Plain(f"✓ {turn.outcome}", DIM)
-    return None if turn.answered else Plain(f"{turn.agent} had nothing to say.", DIM)
+        return plain(f"✓ {turn.outcome}", DIM)
+    return None if turn.answered else plain(f"{turn.agent} had nothing to say.", DIM)
 
 
 @lru_cache(maxsize=64)
-def _plain(text: str, style: Style, margin: Span) -> list[Piece]:
-    return [Plain(line, style, margin) for line in _PLAIN_LINE.findall(text)]
+def _plain_lines(text: str, style: Style, margin: Span) -> list[Piece]:
+    return [plain(line, style, margin) for line in _PLAIN_LINE.findall(text)]
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,6 @@
 """A base's result as lines on screen. A row is one line, and leads to its file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 
 from rich.style import Style
 
@@ -52,15 +52,15 @@ class BaseTableLayout:
         if not self._rows:
             return lines
 
-        def line(cells: list[Cell], align: Callable[[int], bool] = lambda _: False) -> list[Span]:
-            fitted = (_fit(cells[column], room, right=align(column)) for column, room in widths.items())
+        def line(cells: list[Cell], to_right: Container[int] = ()) -> list[Span]:
+            fitted = (_fit(cells[column], room, right=column in to_right) for column, room in widths.items())
             return [span for cell in fitted for span in (_GAP, *cell)][1:]
 
         def rule(joint: str) -> list[Span]:
             return [Span(f"─{joint}─".join("─" * room for room in widths.values()), styles.DIM)]
 
         lines += line(self._titles), rule("┼")
-        numeric = {column for column in widths if self._is_numeric(column)}.__contains__
+        numeric = {column for column in widths if self._is_numeric(column)}
         rows = iter(self._rows)
         for group, summary in zip(table.groups, self._summaries, strict=True):
             if table.grouped_by and group.key:
@@ -133,12 +133,9 @@ class BaseTableLayout:
         def cell(column: BaseColumn) -> Cell:
             if column.id not in summaries:
                 return []
-            value = summaries[column.id]
-            text = (
-                f"{value.value:.2f}"
-                if isinstance(value.value, float) and abs(value.value) > 1
-                else value.text
-            )
+            value, text = summaries[column.id].value, summaries[column.id].text
+            if isinstance(value, float) and abs(value) > 1:
+                text = f"{value:.2f}"
             return [Span(_one_line(f"{column.summary} "), styles.DIM), Span(_one_line(text), styles.BOLD)]
 
         return [cell(column) for column in self._table.columns] if summaries else []
@@ -161,7 +158,7 @@ def _part(part: CellPart, row: Clickable) -> Span:
 
 
 def _one_line(text: str) -> str:
-    return text if text.isprintable() else printable(text.replace("\n", " ").replace("\t", " "))
+    return printable(text.replace("\n", " ").replace("\t", " "))
 
 
 def _flow(items: list[Span], width: int) -> list[list[Span]]:

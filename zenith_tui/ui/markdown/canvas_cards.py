@@ -12,6 +12,7 @@ from zenith_tui.ui.markdown.live_part import LiveBlock, LivePart, PartSpec
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.vault.kinds import note_name
 from zenith_tui.vault.markdown.plain_text import plain_text
+from zenith_tui.wording import cut_to
 
 MOST_CARDS = 5000
 MOST_GROUPS = 300
@@ -38,7 +39,7 @@ class _Card(msgspec.Struct):
     def name(self) -> str:
         first_line = plain_text((self.text or "").strip().partition("\n")[0][:500]).strip()
         name = first_line or self.label or self.url or note_name(self.file or "") or f"(empty {self.type})"
-        return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…"
+        return cut_to(name, LONGEST_NAME)
 
     def holds(self, other: "_Card") -> bool:
         return (

@@ -40,15 +40,13 @@ class LiveQuery(LivePart):
             self._count, self._results = "", self.remark(str(error))
         else:
             found = set(paths)
-            shown = list(dict.fromkeys([*filter(found.__contains__, hits), *paths[:MOST_RESULTS]]))
+            shown = list(dict.fromkeys([*(path for path in hits if path in found), *paths[:MOST_RESULTS]]))
             self._count = counted(len(paths), "result")
             self._results = [
                 line for path in sorted(shown[:MOST_RESULTS]) for line in self._result(path, hits.get(path))
             ]
-            if len(paths) > MOST_RESULTS:
-                self._results += self.remark(
-                    f"{len(paths) - MOST_RESULTS:,} more: press the query to search."
-                )
+            if more := len(paths[MOST_RESULTS:]):
+                self._results += self.remark(f"{more:,} more: press the query to search.")
         return (self._count, self._results) != before
 
     def _result(self, path: str, hit: Hit | None) -> list[list[Span]]:

@@ -1,6 +1,7 @@
 """A note's properties, as a small table above its text."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from rich.cells import cell_len, set_cell_size
 
@@ -19,9 +20,7 @@ def property_blocks(source: str) -> Iterator[DrawnBlock]:
     """`source` is the front matter alone. Invalid properties are shown as they are written."""
     matter = read_front_matter(source)
     lines = source.split("\n")
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
     if matter.problem:
         number, reason = matter.problem
         warning = Span(f"Invalid properties (line {number}): {reason}", styles.CONFLICT)

@@ -11,7 +11,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.ui.settings.typed_values import Form, form_of
 from zenith_tui.ui.widgets.dialogs import pick, prompt
 
-Save = Callable[[Any], None]
+Save = Callable[[Any], object]
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ async def edit_value(app: App[Any], key: str, value: Any, save: Save, choices: S
         save(BOOLEANS.get(chosen, chosen) if BOOLEANS.keys() <= set(choices) else chosen)
 
 
-async def edit_text(app: App[Any], label: str, value: Any, save: Save, form: Form) -> None:
-    """Asks again, with what was typed, until it is accepted or the user gives up."""
+async def edit_text(app: App[Any], label: str, value: Any, save: Save, form: Form) -> Any:
+    """Asks again, with what was typed, until `save` accepts it. Gives its result, or None if cancelled."""
     title = f"{label} ({form.hint})" if form.hint else label
     text: str | None = form.write(value)
     while (text := await prompt(app, title, text or "")) is not None:
         try:
-            save(form.read(text.strip()))
-            return
+            return save(form.read(text.strip()))
         except ZenithError as error:
             app.notify(str(error), severity="error")
+    return None

@@ -33,26 +33,16 @@ class ProfilePages:
         profiles = self.profiles
         for name, profile in profiles.all.items():
             file = profiles.file(name)
-            about = (
-                str(file) if file.exists() else "As shipped. What you change goes into a file of your own."
-            )
-            remove = partial(self._remove, name) if file.exists() else None
-            command = typed_values.COMMAND.write(profile.command)
-            yield EditableRow(
-                name,
-                command,
-                about,
-                partial(open_profile, name),
-                remove,
-                profile.key and f"key {profile.key}",
-            )
+            about, remove = "As shipped. What you change goes into a file of your own.", None
+            if file.exists():
+                about, remove = str(file), partial(self._remove, name)
+            command, note = typed_values.COMMAND.write(profile.command), profile.key and f"key {profile.key}"
+            yield EditableRow(name, command, about, partial(open_profile, name), remove, note)
         for name, problem in profiles.broken.items():
-            yield EditableRow(
-                name, "cannot be used", problem, partial(_refuse, problem), partial(self._remove, name)
-            )
-        yield EditableRow(
-            "Add a profile", "", "Another agent, or a variant of one above.", partial(self._add, open_profile)
-        )
+            explain = partial(self.app.notify, problem, severity="error")
+            yield EditableRow(name, "cannot be used", problem, explain, partial(self._remove, name))
+        add = partial(self._add, open_profile)
+        yield EditableRow("Add a profile", "", "Another agent, or a variant of one above.", add)
 
     def profile_key_rows(self, name: str) -> Iterator[EditableRow]:
         profiles = self.profiles
@@ -77,19 +67,15 @@ class ProfilePages:
         bases = [(f"Like {profile.title}", name) for name, profile in profiles.all.items()]
         if (base := await pick(self.app, "Add a profile", [("Another program", ""), *bases])) is None:
             return
-        names: list[str] = []
-        await edit_text(
-            self.app, "Its name", "", lambda name: names.append(profiles.unused(name)), typed_values.TEXT
-        )
-        for name in names:
-            if base:
-                profiles.save(name, {"extends": base})
-            else:
-                await edit_text(
-                    self.app, "command", "", partial(self._save, name, "command"), typed_values.COMMAND
-                )
-            if name in profiles.all:
-                open_profile(name)
+        if not (name := await edit_text(self.app, "Its name", "", profiles.unused, typed_values.TEXT)):
+            return
+        if base:
+            profiles.save(name, {"extends": base})
+        else:
+            save = partial(self._save, name, "command")
+            await edit_text(self.app, "command", "", save, typed_values.COMMAND)
+        if name in profiles.all:
+            open_profile(name)
 
     async def _remove(self, name: str) -> None:
         profiles = self.profiles
@@ -99,7 +85,3 @@ class ProfilePages:
         body = f"This deletes {profiles.file(name)}. {outcome}"
         if await choose(self.app, f"Remove your {name} profile?", body, ["Keep", "Remove"]) == "Remove":
             profiles.remove(name)
-
-
-def _refuse(problem: str) -> None:
-    raise ZenithError(problem)

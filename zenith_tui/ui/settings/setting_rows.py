@@ -41,26 +41,18 @@ class SettingPages:
                 value, display = own.get(key, []), in_force
                 about += " What you enter adds to the other sources."
             elif value != in_force:
-                source = (
-                    "this vault"
-                    if config.sources.get(key) == str(config.file("vault"))
-                    else config.sources.get(key)
-                )
-                note = f"{typed_values.shown(in_force)} by {source or 'default'}"
+                source = config.sources.get(key, "default")
+                source = "this vault" if source == str(config.file("vault")) else source
+                note = f"{typed_values.shown(in_force)} by {source}"
             if key in RESTART_SETTINGS:
                 about += " Applies after `zenith-tui stop`."
-            save = partial(self._save, scope, key)
-            edit = partial(
-                edit_value, self.app, key, value, save, choices_of(field.type) or self._profile_names(key)
+            save, choices = (
+                partial(self._save, scope, key),
+                choices_of(field.type) or self._profile_names(key),
             )
-            yield EditableRow(
-                key,
-                typed_values.shown(display),
-                about,
-                edit,
-                partial(save, None) if key in own else None,
-                note,
-            )
+            edit = partial(edit_value, self.app, key, value, save, choices)
+            reset = partial(save, None) if key in own else None
+            yield EditableRow(key, typed_values.shown(display), about, edit, reset, note)
 
     def key_rows(self, scope: Scope) -> Iterator[EditableRow]:
         keymap, stored = self.runner.keymap, self.config.stored(scope)

@@ -23,11 +23,7 @@ def shown(value: object) -> str:
     match value:
         case bool():
             return "on" if value else "off"
-        case int():
-            return str(value)
-        case list():
-            return ", ".join(value) or "none"
-        case dict():  # only the names: a variable may hold a secret
+        case list() | dict():  # of variables only the names: one may hold a secret
             return ", ".join(value) or "none"
     return str(value) or "none"
 
