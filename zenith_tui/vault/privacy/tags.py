@@ -21,6 +21,7 @@ _TAGS_VALUE = re.compile(
     r"""(?:^|[{,])[ \t]*["']?tags?["']?[ \t]*:(.*(?:\n(?![^\s#-][^\n:]*:(?:\s|$)).*)*)""",
     re.IGNORECASE | re.MULTILINE,
 )
+_FROM_A_HASH_ON = re.compile("#.*")
 _LINK_TARGET = re.compile(
     r"""\[\[[^\[\]|\n]*(?=(?:\|[^\[\]\n]*)?\]\])
       | \]\((?:<[^<>\n]*>|[^\s()\[\]]*)(?=[ )])
@@ -99,7 +100,7 @@ class TagScanner:
         properties = _PROPERTIES.match(text)
         yaml = properties[1] if properties else ""
         has_escapes = "\\" in yaml
-        if not (has_escapes or self._names_tag(text)):
+        if not (has_escapes or self._names_tag("\n".join([yaml, *_FROM_A_HASH_ON.findall(text)]))):
             return False
         if self._in_properties(yaml):
             return True
