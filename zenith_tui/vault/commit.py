@@ -3,7 +3,7 @@
 1. A journal of the changes, with each note's old contents, is flushed to a file outside the vault.
 2. Each change is made, unless its file is no longer as the changeset found it. A note is rewritten in
    place. A new one is written under a hidden name first, so that it appears whole.
-3. The notes are flushed, and history records the changes. From here on they stand.
+3. The notes are flushed, and history's record of the changes is committed. From here on they stand.
 4. The journal is removed.
 
 Whoever next finds a journal takes back its changes, unless history has them. The caller holds the lock.
@@ -39,6 +39,9 @@ _PAUSES_WHILE_OPEN = (0.01, 0.05, 0.2, 1.0) if sys.platform == "win32" else ()
 _FLUSHES_AT_ONCE = 8
 """A disk flushes several files in about the time of one."""
 
+Recording = Callable[[str], contextlib.AbstractContextManager[None]]
+"""Given the key by which `recover` will ask. History has the changes once it ends without an error."""
+
 
 class Shield(Protocol):
     def cover(self, file: Path) -> None:
@@ -65,25 +68,21 @@ class Committer:
     def is_unfinished(self) -> bool:
         return self._journal.exists()
 
-    def commit(self, changeset: Changeset, privacy: PrivacyPolicy, record: Callable[[str], None]) -> None:
-        """`record` is given the key by which `recover` will ask about these changes."""
+    def commit(self, changeset: Changeset, privacy: PrivacyPolicy, recording: Recording) -> None:
         journal, begun = _journal_of(changeset), 0
         rounds = {step: number for number, step in enumerate(journal.rounds, 1)}
         try:
             if rounds:
                 self._enter_round(0)
             _write(self._journal, msgspec.msgpack.encode(journal), 0o600)
-            for folder in journal.new_folders:
-                if self._is_through_symlink(folder):
-                    raise Overtaken
-                (self._root / folder).mkdir(exist_ok=True)
-            for step, change in enumerate(journal.changes):
-                if step in rounds:
-                    self._enter_round(rounds[step])
-                begun += 1
-                self._apply(change, self._staged(journal, step), self._shield_for(change, privacy))
-            self._flush(journal.changes)
-            record(journal.key)
+            with recording(journal.key):
+                self._make_folders(journal.new_folders)
+                for step, change in enumerate(journal.changes):
+                    if step in rounds:
+                        self._enter_round(rounds[step])
+                    begun += 1
+                    self._apply(change, self._staged(journal, step), self._shield_for(change, privacy))
+                self._flush(journal.changes)
         except Exception as error:
             with contextlib.suppress(OSError):  # the journal stays then, and `recover` tries again
                 # What overtook a step may look just like it, and is not ours to take back.
@@ -110,6 +109,12 @@ class Committer:
 
     def close(self) -> None:
         self._process.close()
+
+    def _make_folders(self, folders: list[str]) -> None:
+        for folder in folders:
+            if self._is_through_symlink(folder):
+                raise Overtaken
+            (self._root / folder).mkdir(exist_ok=True)
 
     def _enter_round(self, number: int) -> None:
         """A size takes no room, so this works on a full disk."""

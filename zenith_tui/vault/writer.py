@@ -188,12 +188,22 @@ class Writer:
     def _commit(self, store: HistoryStore, attribution: Attribution, changeset: Changeset) -> int | None:
         entry, changes = None, changeset.changes
 
+        @contextlib.contextmanager
+        def recording(key: str) -> Iterator[None]:
+            # Once notes change, all that watch them compete with us. But a new path is known only by then.
+            only_rewrites = all(each.old == each.new for each in changes)
+            with store.database.transaction():
+                if only_rewrites:
+                    record(key)
+                yield
+                if not only_rewrites:
+                    record(key)
+
         def record(key: str) -> None:
             nonlocal entry
-            with store.database.transaction():
-                if not PrivacyPolicy.of(self._config).problem():
-                    entry = store.recorder.record(attribution, changes, changeset.job)
-                store.database.set_fact("last commit", key)
+            if not PrivacyPolicy.of(self._config).problem():
+                entry = store.recorder.record(attribution, changes, changeset.job)
+            store.database.set_fact("last commit", key)
 
         if not changeset.is_empty:
             privacy = PrivacyPolicy.of(self._config)
@@ -209,7 +219,7 @@ class Writer:
                 if each.new and (each.after is not None or holds_links(each.new))
             ]
             privacy.before_write([*leaving, *arriving], by_agent=by_agent)
-            self._committer.commit(changeset, privacy, record)
+            self._committer.commit(changeset, privacy, recording)
             self._prune(store)
         return entry
 

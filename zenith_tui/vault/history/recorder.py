@@ -27,7 +27,10 @@ class Recorder:
         """The stamps of files that were there before the first baseline, and are not in it yet."""
 
     def record(self, attribution: Attribution, changes: Sequence[Change], job: JobSummary) -> int | None:
-        """Changes that we have just made. Gives their entry, unless they were all private."""
+        """Changes that we have just made; a mere rewrite may be yet to come.
+
+        Gives their entry, unless they were all private.
+        """
         privacy = PrivacyPolicy.of(self._config)
         kept = []
         for change in (change for change in changes if not change.is_folder):
