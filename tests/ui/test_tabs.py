@@ -200,3 +200,14 @@ async def test_the_status_line_gives_up_the_address_before_the_names(root):
         user.resize(64, 24)
         await user.until(lambda: "3 Shell 3" in user.lines()[-1] and "menu" in user.lines()[-1])
         assert "MCP" not in user.lines()[-1]
+
+
+async def test_an_arrow_typed_ahead_moves_in_the_list_of_what_was_typed(root, tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / "code" / name).mkdir(parents=True)
+    async with running_app(root) as (app, user):
+        await user.command("t")
+        await user.see("New tab in")
+        await user.press(*f"{tmp_path}/code/", "down", "down", "enter")
+        await user.until(lambda: len(app.workspace.tabs) == 2)
+        assert app.workspace.tabs.current.folder.name == "second"

@@ -1,6 +1,7 @@
 """Tiling and keys, as a user at a terminal sees them."""
 
 import asyncio
+import re
 import sys
 
 import pytest
@@ -110,7 +111,7 @@ async def test_zoom_swap_and_resize(root):
         await user.command("shift+right", "shift+right")
         await user.until(lambda: one.cols == 56)
         await user.command("}")
-        await user.until(lambda: user.find("≡ 2 two")[0] < user.find("≡ 1 one")[0])
+        await user.until(lambda: re.search("≡ 2 two.*≡ 1 one", user.lines()[0]))
         await user.command("z")
         await user.command("2")
         await user.until(lambda: app.workspace.panes[2].terminal.cols == 98)

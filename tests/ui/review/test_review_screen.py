@@ -67,9 +67,7 @@ async def test_reviewing_by_keys_and_mouse(root):
         await user.see("twenty coins")
         await user.click("edit first")
         await user.see("approve this text")
-        await user.write("Now: ")
-        await user.see("Now: We")
-        await user.press("ctrl+s")
+        await user.write("Now: \x13")  # Ctrl+S, before the editor has shown the typing
         await second
         assert (root / "Plan.md").read_text() == NOTE.replace("We spend ten", "Now: We spend twenty")
         await user.see_no("Asked by")

@@ -83,7 +83,9 @@ async def test_a_conversation_from_outside_is_found_and_saved_as_private(home, r
         await user.write("cut")
         await user.see("1 conversation ")
         await user.see("cut off")
-        await user.press("ctrl+s")
+        await user.press("ctrl+u")
+        await user.see("2 conversations")
+        await user.press(*"cut", "ctrl+s")  # sooner than the list can follow
         await user.see("Saved as")
         (note,) = root.glob("Conversations/*.md")
         assert CANARY not in note.name

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
-from textual.binding import Binding, BindingType
+from textual import events
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.markdown import styles
@@ -23,14 +23,11 @@ REFRESH_DELAY = 0.1
 """What is indexed already is drawn first."""
 
 Verb = Literal["resume", "fork", "save"]
+_VERBS: dict[str, Verb] = {"ctrl+f": "fork", "ctrl+s": "save"}
 
 
 class ConversationsDialog(PreviewFinder[ListedConversation]):
     DEFAULT_CSS = "ConversationsDialog VirtualList { width: 3fr; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+f", "pick('fork')", priority=True),
-        Binding("ctrl+s", "pick('save')", priority=True),
-    ]
     HEADING = "Conversations"
     PLACEHOLDER = 'Words or "a phrase" from any prompt or answer'
     KEYS = "Enter resumes · Ctrl+F forks · Ctrl+S saves as a note · Esc closes"
@@ -86,10 +83,14 @@ class ConversationsDialog(PreviewFinder[ListedConversation]):
     async def choose(self, entry: ListedConversation) -> None:
         self.app.call_later(self._act, "resume", entry)
 
-    def action_pick(self, verb: Verb) -> None:
-        if entry := self.listing.highlighted:
-            self.finish(True)
-            self._act(verb, entry)
+    async def on_key(self, event: events.Key) -> None:
+        """Not bindings: the text field has its own Ctrl+F, and one with priority overtakes what is typed."""
+        if verb := _VERBS.get(event.key):
+            event.stop()
+            await self.catch_up()
+            if entry := self.listing.highlighted:
+                self.finish(True)
+                self._act(verb, entry)
 
     async def show_preview(self) -> None:
         entry, query = self.listing.highlighted, self.box.value

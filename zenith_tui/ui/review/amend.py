@@ -18,7 +18,7 @@ _LINE_BREAKS = str.maketrans("\u2028\u2029", "\ufffd\ufffd")
 
 
 class Amend(Dialog[str]):
-    BINDINGS: ClassVar = [Binding("ctrl+s", "approve", priority=True)]
+    BINDINGS: ClassVar = [Binding("ctrl+s", "approve")]
     DEFAULT_CSS = """
     Amend Box { width: 160; height: 100%; margin-bottom: 1; }
     Amend TextArea, Amend TextArea:focus { height: 1fr; padding: 0; border: none; }

@@ -117,5 +117,6 @@ class Finder(Dialog[bool], Generic[T]):
             else:
                 self.finish(True)
 
-    def action_move(self, by: int) -> None:
+    async def action_move(self, by: int) -> None:
+        await self.catch_up()
         self.listing.action_move(by)
