@@ -79,7 +79,7 @@ def open_note(session: Session, name: str) -> None:
 
 
 def agents_at_work(zenith: Zenith) -> None:
-    session = attach(zenith, DARK, (170, 44), "-p", "claude", "-p", "codex")
+    session = attach(zenith, DARK, (170, 54), "-p", "claude", "-p", "codex")
     session.see("2 Codex")
     zenith.run("tab", "new", "seed-shop", "--cwd", REPOSITORY, "--no-focus")
     zenith.run("connect", "kimi", "--write", "--cwd", REPOSITORY)
@@ -90,6 +90,7 @@ def agents_at_work(zenith: Zenith) -> None:
     ask(zenith, session, 1, FROST, "done")
     ask(zenith, session, 2, LINKS, "done")
     ask(zenith, session, 3, COMPOST, "blocked")
+    session.see("Lettuce")  # the base's last row
     shoot(session, "panes", DARK)
     session.command("w")
     session.command("w")
