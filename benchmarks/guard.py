@@ -15,13 +15,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tests.support.canary import plain_launch
-from zenith_tui.agents.guard.tag_cache import COARSEST_CLOCK_NS
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.launch import Launch
 from zenith_tui.config import Config
 from zenith_tui.process.job import start_job
 from zenith_tui.storage import write_atomically
 from zenith_tui.vault.changes import VaultWatcher
+from zenith_tui.vault.privacy.files import COARSEST_CLOCK_NS
 
 BODY = "Some words about the garden, and a [[link]] to another note.\n" * 30
 RUNS = 7

@@ -98,7 +98,7 @@ def test_obsidians_files_that_may_name_a_private_note_are_found(root: Path) -> N
 def test_what_cannot_be_looked_at_is_private_until_it_can(
     root: Path, monkeypatch: pytest.MonkeyPatch, module: ModuleType, call: str, name: str
 ) -> None:
-    monkeypatch.setattr(tag_cache, "COARSEST_CLOCK_NS", -(10**12))
+    monkeypatch.setattr("zenith_tui.vault.privacy.files.COARSEST_CLOCK_NS", -(10**12))
     write(root, {"Work/a.md": PUBLIC})
     finder = PrivatePathFinder(Config(root))
     with failing(module, call, root / name):
@@ -113,7 +113,7 @@ def test_what_cannot_be_looked_at_is_private_until_it_can(
 def test_a_passing_read_error_is_never_remembered_as_public(
     root: Path, monkeypatch: pytest.MonkeyPatch, name: str
 ) -> None:
-    monkeypatch.setattr(tag_cache, "COARSEST_CLOCK_NS", -(10**12))
+    monkeypatch.setattr("zenith_tui.vault.privacy.files.COARSEST_CLOCK_NS", -(10**12))
     write(root, {"a.md": PRIVATE, name: PRIVATE})
     with failing(builtins, "open", root / name):
         assert str(root / name) in scan(root).files
@@ -199,7 +199,7 @@ def test_links_out_of_the_vault_are_followed_and_circles_are_not(root: Path) -> 
 
 
 def test_a_later_run_reads_only_what_changed(root: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(tag_cache, "COARSEST_CLOCK_NS", -(10**12))
+    monkeypatch.setattr("zenith_tui.vault.privacy.files.COARSEST_CLOCK_NS", -(10**12))
     write(root, {"a.md": PRIVATE, "b.md": "#other\n", "c.md": PUBLIC})
     scan(root)
     read: list[str] = []

@@ -1,10 +1,15 @@
+import builtins
+import os
+
 import pytest
 
 from tests.support.agent import put
+from tests.support.canary import failing
 from zenith_tui import paths
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import write_atomically
+from zenith_tui.vault import disk
 from zenith_tui.vault.privacy import PrivacyPolicy, Verdict
 
 
@@ -90,3 +95,35 @@ def test_nested_vaults_hide_what_either_makes_private(root, has_obsidian):
     inside.file("vault").write_text("")
     outside.file("vault").write_text("private_folders = [")
     assert "not valid TOML" in PrivacyPolicy.of(inside).problem()
+
+
+def test_many_paths_at_once_are_judged_as_each_alone(root, start):
+    names = [
+        "A.md",
+        "Diary/B.md",
+        "Diary/Out.md",
+        "Diary/Year/C.md",
+        "Inner/Own/D.md",
+        "Inner/E.md",
+        "scan.png",
+    ]
+    put(root, {name: f"The words of {name}" for name in names} | {"Diary/F.md": "![[scan.png]]"})
+    (root / "Inner/.obsidian").mkdir()
+    Config(root / "Inner").set("private_folders", ["Own"], "vault")
+    policy = start("Diary")
+    for name in ("Out.md", "Year"):
+        (root / "Diary" / name).rename(root / name)
+    present = list(disk.walk(root))
+    assert set(present) - policy.hidden_by_place(present) == {"A.md", "Inner/E.md"}
+
+
+def test_a_note_is_read_for_its_tag_only_when_it_has_changed(root, start, monkeypatch):
+    monkeypatch.setattr("zenith_tui.vault.privacy.files.COARSEST_CLOCK_NS", -(10**12))
+    put(root, {"A.md": "plain"})
+    policy, before = start(), (root / "A.md").stat()
+    assert not policy.hides("A.md")
+    with failing(builtins, "open", root / "A.md"):
+        assert not policy.hides("A.md")
+    put(root, {"A.md": "#HIDE"})
+    os.utime(root / "A.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert policy.hides("A.md")

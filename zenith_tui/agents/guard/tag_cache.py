@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import time
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,10 +11,9 @@ from zenith_tui import __version__, paths
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, write_atomically
 from zenith_tui.vault.privacy import Verdict
+from zenith_tui.vault.privacy.files import settled_stamp
 
 FILE = "tagged.json"
-COARSEST_CLOCK_NS = 2_000_000_000
-"""A file this young could change again without its times changing, so its verdict is not remembered."""
 
 
 class _Stored(Record):
@@ -48,11 +45,10 @@ class TagCache:
                 write_atomically(paths.cache_dir(self._root) / FILE, msgspec.json.encode(self._stored))
 
     def verdict(self, place: str, found: os.stat_result, read: Callable[[str], Verdict]) -> Verdict:
-        name = zlib.crc32(place.encode(errors="replace"))
-        stamp = hash((name, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+        if (stamp := settled_stamp(place, found)) is None:
+            return read(place)
         tagged = self._stored.by_stamp.get(stamp)
         verdict = read(place) if tagged is None else Verdict.PRIVATE if tagged else Verdict.PUBLIC
-        age = time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns)
-        if verdict is not Verdict.UNKNOWN and age > COARSEST_CLOCK_NS:
+        if verdict is not Verdict.UNKNOWN:
             self._met[stamp] = verdict is Verdict.PRIVATE
         return verdict

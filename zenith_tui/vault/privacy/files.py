@@ -1,11 +1,14 @@
 """Walking the vault for privacy, where a folder that cannot be listed must not pass for an empty one."""
 
 import os
+import time
+import zlib
 from collections.abc import Iterator
 
 from zenith_tui.windows_paths import is_real_folder
 
 _NEVER_NOTES = frozenset({".git", ".jj", ".hg", ".obsidian"})
+COARSEST_CLOCK_NS = 2_000_000_000
 
 
 def status(place: str) -> os.stat_result | None:
@@ -14,6 +17,14 @@ def status(place: str) -> os.stat_result | None:
         return os.lstat(place)
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def settled_stamp(place: str, found: os.stat_result) -> int | None:
+    """It changes with the file. None for one so young that it could change without its times changing."""
+    if time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns) <= COARSEST_CLOCK_NS:
+        return None
+    name = zlib.crc32(place.encode(errors="replace"))
+    return hash((name, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
 
 
 def entries_below(root: str, folder: str, unlisted: list[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:

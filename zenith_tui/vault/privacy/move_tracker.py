@@ -38,6 +38,10 @@ class MoveTracker:
         # The signs remain if the survey could not get there.
         return self._is_known(path) or any(map(self._signs().suggest, lineage(path)))
 
+    def may_be(self, path: str) -> bool:
+        """Whether it might itself have left a listed folder. Unlike `holds`, it passes over those above."""
+        return bool(signs := self._signs()) and (path in signs.current or signs.suggest(path))
+
     def holds_contents(self, data: bytes) -> bool:
         """For bytes that were just read, from a file that may have been replaced since."""
         signs = self._signs()

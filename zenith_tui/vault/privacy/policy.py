@@ -81,19 +81,31 @@ class PrivacyPolicy:
         return Verdict.UNKNOWN if self.problem() else self._by_place(path, data)
 
     def hidden_by_place(self, paths: Iterable[str]) -> set[str]:
-        """Those that `by_place` does not call public. It is quicker, as it looks for a `problem` once."""
+        """Those that `by_place` does not call public. It is quicker, as it judges each folder once."""
         if self.problem():
             return set(paths)
-        return {path for path in paths if self._by_place(path) is not Verdict.PUBLIC}
+
+        @functools.cache
+        def is_ordinary(folder: str) -> bool:
+            return not (self._nesting.holding(f"{folder}/") or self.moves.holds(folder))
+
+        def is_public(path: str) -> bool:
+            with contextlib.suppress(*_FAILURES):
+                is_plain_note = holds_links(path) and is_ordinary(path.rpartition("/")[0])
+                if is_plain_note and self.listed.entry_for(path) is None and not self.moves.may_be(path):
+                    return True
+            return self._by_place(path) is Verdict.PUBLIC
+
+        return {path for path in paths if not is_public(path)}
 
     def for_sweep(self) -> Callable[[str], Verdict]:
-        """A quicker `by_place` for all files just after `notice(None)`. It is blind to later moves."""
+        """A quicker `by_place` for all files just after `notice(None)`. It is blind to later changes."""
         if not self._is_surveyed or self.problem() or self._nesting.configs():
             return self.by_place
-        moved = self.moves.moved()
+        moved, attachments = self.moves.moved(), self._reported.public_attachments
 
         def by_place(path: str) -> Verdict:
-            if not holds_links(path) or "/." in f"/{path}":
+            if not (holds_links(path) or path in attachments) or "/." in f"/{path}":
                 return self.by_place(path)
             is_private = path in moved or self.listed.entry_for(path) is not None
             return Verdict.PRIVATE if is_private else Verdict.PUBLIC
@@ -107,7 +119,10 @@ class PrivacyPolicy:
         if not takes_tags(path):
             return Verdict.PUBLIC
         try:
-            is_tagged = self._is_file_tagged(path) if data is None else self._tags.finds(path, data)
+            if data is None:
+                is_tagged = self._tags.finds_in_file(os.path.join(self.root, path))
+            else:
+                is_tagged = self._tags.finds(path, data)
         except OSError:
             return Verdict.UNKNOWN
         return Verdict.PRIVATE if is_tagged else Verdict.PUBLIC
@@ -159,6 +174,7 @@ class PrivacyPolicy:
         self.take_in(changed)
         reported, found = self._reported, set[str]()
         with reported.lock, contextlib.suppress(*_FAILURES):
+            reported.public_attachments = set()
             reported.entries = self.ledger.read()
             moved = {path for path, each in self.moves.moved().items() if each.size != FOLDER}
             found, reported.moved = moved ^ reported.moved, moved
@@ -175,6 +191,7 @@ class PrivacyPolicy:
             hidden = {path for path in doubted if verdicts[path] is not Verdict.PUBLIC}
             found |= hidden ^ (reported.attachments & doubted)
             reported.attachments = (reported.attachments - doubted) | hidden
+            reported.public_attachments = doubted - hidden
         return found
 
     def before_write(self, files: Sequence[tuple[str, bytes | None]], *, by_agent: bool) -> None:
@@ -277,15 +294,6 @@ class PrivacyPolicy:
         root = os.path.join(self.root, "")
         return {path for each in folders for path, entry in entries_below(root, each, []) if entry.is_file()}
 
-    def _is_file_tagged(self, path: str) -> bool:
-        found = status(place := os.path.join(self.root, path))
-        if not found or not stat.S_ISREG(found.st_mode):
-            return False
-        with open(place, "rb", buffering=0) as file:
-            if found.st_size > disk.MOST_TEXT_BYTES:
-                return self._tags.finds_in_huge(file)
-            return self._tags.finds(path, file.readall())
-
 
 class _Reported:
     """What `notice` has told its caller."""
@@ -294,6 +302,8 @@ class _Reported:
         self.entries: object = None
         self.moved: set[str] = set()
         self.attachments: set[str] = set()
+        self.public_attachments: set[str] = set()
+        """Of those that the last call judged."""
         self.nested: list[Settings] = []
         self.lock = threading.Lock()
 

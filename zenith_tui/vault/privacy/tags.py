@@ -3,6 +3,7 @@
 import bisect
 import itertools
 import re
+import stat
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
@@ -11,6 +12,7 @@ from zenith_tui.config.privacy_entries import tag_names
 from zenith_tui.vault import disk
 from zenith_tui.vault.kinds import NOTE_EXTENSIONS, is_pdf
 from zenith_tui.vault.markdown.canvas import canvas_fields
+from zenith_tui.vault.privacy.files import settled_stamp, status
 from zenith_tui.vault.text import BOM, with_lf
 
 # A backup such as `Note.md.bak` holds the same words as its note.
@@ -39,6 +41,7 @@ _LEGACY_ENCODINGS = (
 )
 _PIECE_BYTES = 8_000_000
 _OVERLAP_BYTES = 4096
+_MOST_REMEMBERED = 100_000
 
 
 def takes_tags(path: str) -> bool:
@@ -56,6 +59,8 @@ class TagScanner:
         either = "|".join(map(re.escape, sorted(forms))) or "(?!)"
         self._inline = re.compile(f"#/*({either}){_TAG_END}", re.IGNORECASE)
         self._bare = re.compile(rf"(?<![\w/-])[/-]*(?:{either}){_TAG_END}", re.IGNORECASE)
+        self._untagged: set[int] = set()
+        """By stamp."""
 
     def finds(self, path: str, data: bytes | str) -> bool:
         texts: Iterable[str] = [with_lf(data)] if isinstance(data, str) else self._readings(data)
@@ -67,11 +72,27 @@ class TagScanner:
             )
         return any(map(self._in_note, texts))
 
+    def finds_in_file(self, place: str) -> bool:
+        """One that was read before and has not changed is not read again. Raises `OSError`."""
+        found = status(place)
+        if not found or not stat.S_ISREG(found.st_mode):
+            return False
+        if (stamp := settled_stamp(place, found)) in self._untagged:
+            return False
+        with open(place, "rb", buffering=0) as file:
+            is_huge = found.st_size > disk.MOST_TEXT_BYTES
+            is_tagged = self._finds_in_huge(file) if is_huge else self.finds(place, file.readall())
+        if stamp is not None and not is_tagged:
+            if len(self._untagged) >= _MOST_REMEMBERED:
+                self._untagged.clear()
+            self._untagged.add(stamp)
+        return is_tagged
+
     def finds_in_plain(self, text: str) -> bool:
         """In text that is not Markdown."""
         return bool(self._inline.search(text) or self._inline.search(disk.fold(text)))
 
-    def finds_in_huge(self, file: BinaryIO) -> bool:
+    def _finds_in_huge(self, file: BinaryIO) -> bool:
         """Piece by piece, so nobody can tell what is code, and the tag counts there too."""
         piece = b""
         while more := file.read(_PIECE_BYTES):
