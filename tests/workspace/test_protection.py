@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from tests.support.session import PROGRAM
 from tests.support.waiting import eventually
 from zenith_tui import paths
 from zenith_tui.agents.clis.claude import path_rules
+from zenith_tui.agents.clis.codex import permission_profile
 from zenith_tui.agents.guard import rules, tag_cache
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.tools.edit import move_note
@@ -376,6 +378,43 @@ async def test_rules_are_renewed_for_a_new_note_and_the_agent_waits_for_a_vault_
         shutil.copytree(root.rename(moved), root)
         await eventually(lambda: pane.pid != agent.pid and pane.protection)
         assert (pane.protection.label, agent.is_running()) == ("CLI rules", False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a missing socket can be denied")
+async def test_codexs_rules_are_renewed_when_obsidians_socket_comes(
+    root: Path, home: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setitem(rules._BY_KIND, "scripted", permission_profile)
+    monkeypatch.setattr("zenith_tui.agents.clis.sandbox_trial.any_bubblewrap_works", lambda _: True)
+    monkeypatch.setattr("zenith_tui.agents.guard.protected.SOCKET_POLL", 0.02)
+    scripted_agent.install(command=[sys.executable, scripted_agent.__file__])
+    (root / "Secret.md").write_text(SECRET)
+    async with running_host(root, guard_namespaces=False) as host:
+        pane = await host.workspace.panes.open("scripted")
+        assert ".obsidian-cli.sock" not in pane.launch.argv[-1]
+        (home / ".obsidian-cli.sock").touch()
+        await eventually(lambda: pane.protection and ".obsidian-cli.sock" in pane.launch.argv[-1])
+        assert pane.protection.label == "CLI rules"
+
+
+@needs_namespaces
+async def test_an_agent_is_paused_in_a_worktree_that_comes_to_hold_a_private_note(root: Path) -> None:
+    (root / "Earlier.md").write_text(CANARY)
+    commands = f"git init -q && git add -A && {canary.GIT} commit -qm notes && git worktree add -q ../copy"
+    subprocess.run(commands, shell=True, cwd=root, check=True)
+    (root / "Earlier.md").rename(root / "Later.md")
+    (root / "Secret.md").write_text(SECRET)
+    async with running_host(root) as host:
+        workspace = host.workspace
+        workspace.config.set("guard_allow_git", True)
+        pane = await workspace.panes.open("scripted", cwd=root.with_name("copy"))
+        assert CANARY in await ask(pane, "RUN cat Earlier.md")
+        (root / "Later.md").write_text(SECRET)
+        workspace.config.set("guard_allow_git", False)
+        await eventually(lambda: psutil.Process(pane.pid).status() == psutil.STATUS_STOPPED)
+        assert (pane.protection.label, "Close it" in pane.protection.explanation) == ("paused", True)
+        workspace.config.set("guard_allow_git", True)
+        assert "heard" in await ask(pane, "hello")
 
 
 @pytest.mark.usefixtures("takes_claudes_rules")

@@ -30,7 +30,7 @@ class Demo:
             return
         self.has_begun = True
         self.begun.emit()
-        self._questions.answers.told = True  # the guide explains the one private note
+        self._questions.skip_telling()  # the guide explains the one private note
         self._config.set("require_approval", False, "vault")  # the tour has the user turn it on
         self._config.changed.connect(self._follow_review)
         await self._open_note.open("Welcome.md")

@@ -9,6 +9,7 @@ from tests.support.agent import put
 from tests.support.canary import CANARY, SECRET, needs_namespaces, plain_launch
 from tests.support.pdfs import SCAN, pdf
 from tests.support.waiting import eventually
+from zenith_tui.agents.guard.private_paths import PrivatePathFinder
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.config import Config
 from zenith_tui.vault.changes import VaultWatcher
@@ -40,6 +41,18 @@ async def test_only_a_tagged_pdf_brings_a_guard_and_none_is_parsed_twice(root, m
     monkeypatch.setattr(parser, "read_pages", None)
     (root / ".trash/tax.pdf").rename(root / "back.pdf")
     assert await private_at_launch(root) == ("back.pdf",)
+
+
+def test_a_tagged_pdf_that_changes_keeps_the_repository_hidden_until_it_is_read(root):
+    finder, place = PrivatePathFinder(Config(root)), str(root / "tax.pdf")
+    put(root, {"tax.pdf": TAGGED, ".git/HEAD": ""})
+    finder.parse_pdf(place)
+    private = finder.scan()
+    put(root, {"tax.pdf": pdf("no tag now")})
+    changed = finder.update([place])
+    assert (changed, changed.unparsed, len(private.everything)) == (private, {place}, 2)
+    finder.parse_pdf(place)
+    assert not finder.update([place]).everything
 
 
 async def test_a_pdf_that_cannot_be_read_is_masked_beside_private_notes(root):

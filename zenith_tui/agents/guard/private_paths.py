@@ -39,7 +39,7 @@ class PrivatePaths:
     """Those of `files` and `folders` that could not be judged."""
     public_folders: frozenset[str] = field(default=frozenset(), compare=False)
     unparsed: frozenset[str] = field(default=frozenset(), compare=False)
-    """PDFs that nobody has read yet. They are not among `files`, as few will turn out to be private."""
+    """PDFs that nobody has read yet. New ones are not among `files`, as few will turn out to be private."""
 
     def __bool__(self) -> bool:
         return bool(self.files or self.folders)
@@ -56,6 +56,8 @@ class PrivatePathFinder:
         self._tags = TagCache(config.vault)
         self._failed_pdfs: set[str] = set()
         """The parser failed on these through no fault of theirs. They stay unknown till read."""
+        self._tagged_pdfs: set[str] = set()
+        """As last read. One that has changed stays private until it is read again."""
         self._outside: set[str] = set()
         """Every link's target and repository that was met."""
         # These are by path, and all but the last give the place.
@@ -227,11 +229,15 @@ class PrivatePathFinder:
             if place in self._failed_pdfs:
                 return Verdict.UNKNOWN
             self._unparsed[path] = place
+            return Verdict.PRIVATE if place in self._tagged_pdfs else Verdict.PUBLIC
+        if verdict is Verdict.PRIVATE:
+            self._tagged_pdfs.add(place)
         elif verdict is Verdict.PUBLIC:
+            self._tagged_pdfs.discard(place)
             with contextlib.suppress(OSError):
                 if (summary := self._policy.pdfs.known(place)) and summary.problem and os.path.getsize(place):
                     self._partly_parsed[path] = place
-        return verdict or Verdict.PUBLIC
+        return verdict
 
     def parse_pdf(self, place: str) -> None:
         """Unlike the rest, it may run beside a scan."""

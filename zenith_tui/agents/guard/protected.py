@@ -1,17 +1,23 @@
 """One agent's launch, and the protection that it really has."""
 
+import asyncio
 import contextlib
 import enum
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import InPane
+from zenith_tui.signals import Signal
 
 if TYPE_CHECKING:
     import psutil
+
+SOCKET_POLL = 1.0
 
 
 class Kind(enum.Enum):
@@ -47,33 +53,60 @@ class Protected:
     """Why it has no stronger protection."""
     covers: frozenset[str] | None = None
     """What it was told of at launch, if it learns of nothing later."""
+    missing_sockets: Sequence[str] = ()
+    """Those that its rules could not deny, as they were not there."""
     chosen: bool = False
     """The user picked this, as nothing could guard it."""
     by_hand: str = ""
     """The title of an agent that the user has started in this shell."""
     pid: int = 0
-    on_start: Callable[[], object] = field(default=lambda: None)
-    on_end: Callable[[], object] = field(default=lambda: None)
 
     def __post_init__(self) -> None:
         self.is_paused = False
-        self._folder = self.guard.folder
+        self.has_started: Signal[()] = Signal()
+        self.has_ended: Signal[()] = Signal()
+        self._folder, self._began_hidden = self.guard.folder, self._is_folder_hidden
+        self._socket_has_come = False
 
     def started(self, pid: int) -> None:
         self.pid = pid
-        self.on_start()
+        self.has_started.emit()
 
     def ended(self) -> None:
-        self.on_end()
+        self.has_ended.emit()
+
+    def runs_by_hand(self, title: str) -> None:
+        self.by_hand = title
+
+    async def until_socket_comes(self) -> None:
+        """One of `missing_sockets`. It is then outdated."""
+        while not any(map(os.path.exists, self.missing_sockets)):  # noqa: ASYNC110 - nothing reports it
+            await asyncio.sleep(SOCKET_POLL)
+        self._socket_has_come = True
 
     def follow_vault(self) -> None:
-        """Rules name paths, but a working folder moves with the vault. So the agent waits for it."""
-        paused = bool(self.covers and self.pid) and self.guard.folder != self._folder
-        if paused and self.is_left_behind and not isinstance(self.launch.context.mode, InPane):
+        """Pause it while its working folder gets round the guard.
+
+        That folder moves with the vault, but rules name paths. And a mask does not put it out of a folder.
+        """
+        has_moved = bool(self.covers) and self.guard.folder != self._folder
+        paused = bool(self.pid) and (has_moved or self._is_beneath_a_mask)
+        is_lasting = self.is_left_behind or self._is_beneath_a_mask
+        if paused and is_lasting and not isinstance(self.launch.context.mode, InPane):
             _for_each_process(self.pid, lambda each: each.kill())  # only a pane can be started again
         elif paused != self.is_paused:
             _for_each_process(self.pid, lambda each: each.suspend() if paused else each.resume())
         self.is_paused = paused
+
+    @property
+    def _is_beneath_a_mask(self) -> bool:
+        return self.kind is Kind.NAMESPACE and self._is_folder_hidden and not self._began_hidden
+
+    @property
+    def _is_folder_hidden(self) -> bool:
+        private, folder = self.guard.private, Path(os.path.realpath(self.launch.cwd))
+        hidden = (private.folders | private.histories) - private.unknown - {str(self.launch.context.vault)}
+        return not hidden.isdisjoint(map(str, (folder, *folder.parents)))
 
     @property
     def is_left_behind(self) -> bool:
@@ -87,7 +120,8 @@ class Protected:
     @property
     def is_outdated(self) -> bool:
         """Something became private after its launch, and only a restart can keep it out."""
-        return self.covers is not None and not self.guard.private.everything <= self.covers
+        is_behind = self.covers is not None and not self.guard.private.everything <= self.covers
+        return is_behind or self._socket_has_come
 
     @property
     def is_exposed(self) -> bool:
@@ -109,11 +143,17 @@ class Protected:
     def explanation(self) -> str:
         if not self.guard.private and self.kind is not Kind.OWN:
             return "This vault has no private notes."
+        if self._is_beneath_a_mask:
+            return "Its folder is now hidden from agents, as it may hold private notes. Close it."
         if self.is_paused:
             return "Its rules hold only where the vault was, so it waits until the vault is back."
         if self.kind is Kind.OWN and self.is_exposed:
             return (
                 f"{self.by_hand} was started in your shell, so nothing guards it. Open it from its profile."
+            )
+        if self._socket_has_come:
+            return (
+                "Obsidian's command line was opened after it started. It can use that until it is restarted."
             )
         if self.is_outdated:
             return "A note became private after it started. It can read that note until it is restarted."

@@ -34,6 +34,14 @@ def reach(profile: Profile, private: PrivatePaths, env: Mapping[str, str]) -> Re
     return found
 
 
+def missing_sockets(profile: Profile) -> list[str]:
+    """Those that its rules cannot deny until they are there."""
+    sockets = list(map(str, own_files.obsidian_sockets()))
+    is_codex = _BY_KIND[profile.kind] is permission_profile
+    deniable = permission_profile.deniable(sockets) if is_codex else sockets
+    return [each for each in sockets if each not in deniable]
+
+
 async def with_rules(
     launch: Launch, private: PrivatePaths, profiles: Iterable[Profile] = (), *, shell: bool
 ) -> Launch:

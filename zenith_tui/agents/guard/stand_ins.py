@@ -64,22 +64,20 @@ class StandIn:
     def binds(self, in_use: Iterable[Path]) -> list[tuple[Path, Path]]:
         """What to mount where, in order. No temporary folder is replaced that holds one of `in_use`."""
         storage, recipe, root, real = self._storage, self._storage.recipe, self._root, self._real
-        rest = paths.private_dir(root / STAND_INS)
+        rest, binds = paths.private_dir(root / STAND_INS), []
+        for folder in map(Path.resolve, storage.temporary):
+            if not any(each.is_relative_to(folder) for each in in_use):
+                with contextlib.suppress(OSError):  # the CLI cannot use it either
+                    binds.append((Path(tempfile.mkdtemp(dir=root)), paths.private_dir(folder)))
         if recipe.indivisible:
-            return [(rest, real)]
-        binds = [(real / name, paths.private_dir(root / name)) for name in storage.shared_folders]
+            return [*binds, (rest, real)]
+        binds += [(real / name, paths.private_dir(root / name)) for name in storage.shared_folders]
         for name in (*recipe.conversations, *recipe.logs):
             if (real / name).is_dir():
                 paths.private_dir(root / name)
             else:
                 (root / name).touch(0o600)
             binds.append((root / name, real / name))
-        for number, folder in enumerate(storage.temporary):
-            with contextlib.suppress(OSError):  # the CLI cannot use it either
-                if not any(each.is_relative_to(folder.resolve()) for each in in_use):
-                    binds.append(
-                        (paths.private_dir(root / f".temporary-{number}"), paths.private_dir(folder))
-                    )
         for database in storage.database_folder.glob("*.sqlite") if recipe.database_variable else ():
             if not any(map(database.match, recipe.databases)):
                 (rest / database.name).symlink_to(database)

@@ -84,7 +84,7 @@ class JobControl:
         if job != self._job[0] or not pane.protection:
             return
         if (title := agent_among(lines, self._profiles.all.values())) != pane.by_hand:
-            pane.protection.by_hand = title
+            pane.protection.runs_by_hand(title)
             pane.changed.emit()
 
 

@@ -70,6 +70,10 @@ class GuardQuestions:
         self._save()
         return Kind[self.answers.fallbacks[profile.name]]
 
+    def skip_telling(self) -> None:
+        """The user learns of the private notes in another way."""
+        self.answers.told = True
+
     def tell_once(self) -> None:
         """No launch waits for this: agents are protected meanwhile."""
         if self._outer.attached and not self._telling and not self.answers.told:

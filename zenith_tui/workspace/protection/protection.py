@@ -18,6 +18,7 @@ from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
+from zenith_tui.signals import in_background
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.workspace.notifier import Notifier
@@ -62,8 +63,10 @@ class Protection:
             await asyncio.to_thread(PrivacyPolicy.of(self._config).attachments.expect_agents, True)
         self._running.append(protected)
         # A note may become private while the program is spawned.
-        protected.on_start = lambda: asyncio.get_running_loop().call_soon(self._review)
-        protected.on_end = lambda: self._forget(protected)
+        protected.has_started.connect(lambda: asyncio.get_running_loop().call_soon(self._review))
+        protected.has_ended.connect(lambda: self._forget(protected))
+        if protected.missing_sockets:
+            protected.has_ended.connect(in_background(self._review_when_socket_comes(protected)).cancel)
         return protected
 
     async def allows_shell(self, profile: Profile, env: Mapping[str, str], *, headless: bool = True) -> bool:
@@ -116,10 +119,11 @@ class Protection:
             return Protected(await namespace.enclose(launch, profiles), Kind.NAMESPACE, guard)
         reach = await asyncio.to_thread(rules.reach, profile, private, launch.env)
         if reach.files:  # even with its tools off, Claude reads a file that a prompt mentions
+            missing = await asyncio.to_thread(rules.missing_sockets, profile)
             ruled = await rules.with_rules(launch, private, profiles, shell=reach.shell and not toolless)
             kind = Kind.VAULT_TOOLS if toolless else Kind.RULES if reach.shell else Kind.RULES_NO_SHELL
             reason = f"That is because {reach.why_not}." if kind is Kind.RULES_NO_SHELL else ""
-            return Protected(ruled, kind, guard, reason, covers=private.everything)
+            return Protected(ruled, kind, guard, reason, covers=private.everything, missing_sockets=missing)
         if toolless:
             return Protected(launch, Kind.VAULT_TOOLS, guard)
         kind = await self._fallback(profile, launch.context.env, reach, headless)
@@ -144,6 +148,10 @@ class Protection:
             context = LaunchContext(self._config.vault, env, "", None, None, self._config.settings)
             too_old = await (await located(profile, context)).shortfall("vault_tools_only")
         return await self.questions.choose(profile, reach, can_restrict and not too_old, too_old)
+
+    async def _review_when_socket_comes(self, protected: Protected) -> None:
+        await protected.until_socket_comes()
+        self._review()
 
     def _forget(self, protected: Protected) -> None:
         with contextlib.suppress(ValueError):

@@ -42,11 +42,15 @@ def reach(profile: Profile, env: Mapping[str, str], crowded: str) -> Reach:
     return Reach(files=not why_not, shell=not why_not, why_not=why_not)
 
 
+def deniable(sockets: list[str]) -> list[str]:
+    """On Linux, each sandbox makes and removes a stand-in for a missing path, and two at once then fail."""
+    return list(filter(os.path.exists, sockets)) if sys.platform == "linux" else sockets
+
+
 async def denying(launch: Launch, denials: Denials) -> Launch:
     hidden = [*denials.files, *denials.folders, *denials.own_conversations]
     hidden += denials.read_only  # a `read` rule ends with an escalation
-    # On Linux, each sandbox makes and removes a stand-in for a missing path, and two at once then fail.
-    hidden += filter(os.path.exists, denials.sockets) if sys.platform == "linux" else denials.sockets
+    hidden += deniable(denials.sockets)
     # A sandbox chosen in any other way cancels the rules, so they take over its meaning.
     fragments = tuple(map(_without_read_only, launch.fragments))
     launch, chosen = dataclasses.replace(launch, fragments=fragments), fragments != launch.fragments
