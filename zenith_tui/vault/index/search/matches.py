@@ -16,6 +16,7 @@ _DECORATED = re.compile(
     "[\u00c0-\u024f\u0300-\u03ff\u0450-\u045f\u0591-\u05c7\u1e00-\u1fff\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]"
 )
 _FOLDED_PAIR = re.compile("(?<=s)s|(?<=[ao])e|(?<=f)[fil]")
+_ASCII = bytes(range(128))
 _GAPS = ("\n", ". ", "。", " ")
 
 
@@ -148,4 +149,7 @@ def _needle(term: Term) -> str:
 def _lowered(text: str) -> str:
     """Without case or accents. Each character stays where it was, unless the length changes."""
     lowered = text.lower()
-    return lowered if text.isascii() else _DECORATED.sub(lambda letter: fold_word(letter[0])[:1], lowered)
+    # Mostly only quotes and dashes are not ASCII, and picking those out is quicker than a search of it all.
+    if text.isascii() or not _DECORATED.search(lowered.encode().translate(None, _ASCII).decode()):
+        return lowered
+    return _DECORATED.sub(lambda letter: fold_word(letter[0])[:1], lowered)

@@ -26,7 +26,7 @@ class Vocabulary:
         self._tables = tables
         self._counted_at = self._sized_at = -1
         self._names_listed_at = -1
-        self._name_terms: list[str] = []
+        self._name_terms: dict[str, list[str]] = {}
         self._counts: dict[str, int] = {}
 
     def terms(self, query: Query) -> list[Term]:
@@ -74,12 +74,10 @@ class Vocabulary:
         if len(word) < _KIN_START or not word.isalpha() or is_unspaced(word):
             return {}
         start = word[: max(_KIN_START - (len(word) == _KIN_START), len(word) // 2)]
-        if self._names_listed_at != self._tables.names_version:
-            self._names_listed_at = self._tables.names_version
-            self._name_terms = self._tables.column("SELECT term FROM name_vocabulary")
-        first = bisect_left(self._name_terms, start)
+        name_terms = self._name_terms_from(start[0])
+        first = bisect_left(name_terms, start)
         alike = {}
-        for other in self._name_terms[first : first + _MOST_COMPARED]:
+        for other in name_terms[first : first + _MOST_COMPARED]:
             if not other.startswith(start):
                 break
             shared = shared_start(word, other)
@@ -90,6 +88,15 @@ class Vocabulary:
             if is_form and likeness >= _KIN_LIKENESS and other != term.stem and other.isalpha():
                 alike[other] = likeness
         return alike
+
+    def _name_terms_from(self, letter: str) -> list[str]:
+        """A letter at a time, since each new note makes the list stale."""
+        if self._names_listed_at != self._tables.names_version:
+            self._names_listed_at, self._name_terms = self._tables.names_version, {}
+        if letter not in self._name_terms:
+            sql = "SELECT term FROM name_vocabulary WHERE term >= ? AND term <= ?"
+            self._name_terms[letter] = self._tables.column(sql, letter, chr(ord(letter) + 1))
+        return self._name_terms[letter]
 
     def _term(self, stem: str, typed: str, expression: str, *, is_prefix: bool = False) -> Term:
         if (count := self._counts.get(expression)) is None:

@@ -27,7 +27,7 @@ _SETTINGS = (
     "synchronous = NORMAL",
     "secure_delete = ON",
     "temp_store = MEMORY",
-    "cache_size = -24000",
+    "cache_size = -8000",
     "wal_autocheckpoint = 8000",
     "journal_size_limit = 4000000",
 )
