@@ -32,6 +32,9 @@ _SOURCE_FILE = re.compile(
     r"(?:^|/)[a-z0-9_][\w.-]*\.(?:[cm]?js|jsx|tsx?|s?css|py|sh|ps1|sql|rb|rs|go|lua|log)$"
 )
 _OPENS_A_SCRIPT = re.compile(r"""/[/*]|#!|[("']|(?:import|export|const|let|var)\b|(?!#).*(?:\w\(|[={;])""")
+_WITH_LINKS = tuple(
+    f".{each}" for each, kind in NOTE_EXTENSIONS.items() if kind in (FileKind.MARKDOWN, FileKind.CANVAS)
+)
 
 
 def kind_of(path: str) -> FileKind:
@@ -63,7 +66,7 @@ def is_picture(path: str) -> bool:
 
 
 def holds_links(path: str) -> bool:
-    return kind_of(path) in (FileKind.MARKDOWN, FileKind.CANVAS)
+    return path.lower().endswith(_WITH_LINKS)  # asked of every file at each start
 
 
 def names_files(path: str) -> bool:

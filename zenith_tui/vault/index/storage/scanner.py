@@ -28,11 +28,12 @@ class FileScanner:
 
     def is_excluded(self, path: str) -> bool:
         """By Obsidian's setting, as of the last `scan`."""
-        return bool(self._exclusions) and any(pattern.search(path) for pattern in self._exclusions)
+        return any(pattern.search(path) for pattern in self._exclusions)
 
     def stamp(self, path: str, found: os.stat_result) -> int:
         """Changes with the file, and with the settings that decide what is kept of it."""
-        return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size, self.is_excluded(path), self._salt))
+        is_excluded = bool(self._exclusions) and self.is_excluded(path)
+        return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size, is_excluded, self._salt))
 
     def stamp_now(self, path: str) -> int | None:
         try:
