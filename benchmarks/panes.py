@@ -49,6 +49,7 @@ def output(name: str, workloads: Workloads, options: argparse.Namespace) -> Figu
     stops = []
     for _ in range(options.runs):
         with running(name, 1, ONE_PANE) as session:  # a new one, which has seen none of the output
+            session.idle(0.5)  # until the key that found the focused pane is forgotten
             for title, file in workloads.items():
                 times[title].append(play(session, file))
             session.order(session.focused, "rest")

@@ -9,7 +9,7 @@ import atheris
 
 with atheris.instrument_imports(include=["zenith_tui.terminal"]):
     from tests.support.terminals import check_invariants, state
-    from zenith_tui.terminal import backlog
+    from zenith_tui.terminal import backlog, row_cache
     from zenith_tui.terminal.copy_mode import CopyMode
     from zenith_tui.terminal.decoder import InputDecoder
     from zenith_tui.terminal.encoder import encode, legacy_bytes
@@ -45,6 +45,7 @@ SHORTHANDS = (
         "\x1b[200~",
         "\x1b[201~",
         "65536",
+        *("\x1b[1;2H", "\x1b[2;2H", "\x1b[3;1H\x1b[2K", "\r\x1b[1B", "\x1b[1m", "\x1b[m", "\x1b[H\x1b[2J"),
     ),
 )
 PROTOCOLS = ("", "\x1b[>31u\x1b[?1003;1006;2004h", "\x1b[>4;2m\x1b[?1002;1005h", "\x1b[>4;1m\x1b[?9;1h")
@@ -58,6 +59,7 @@ def expanded(data: bytes) -> bytes:
 
 def fuzz_output(data: bytes) -> None:
     backlog.SHORTEST, backlog.BATCH, backlog.PAGE_CHARACTERS = 8, 40, 10
+    row_cache.SHORTEST = 4
     # Scrollback is never full: how many lines it keeps beyond its limit does depend on the reads.
     whole, split = Terminal(7, 3), Terminal(7, 3)
     for part in expanded(data).split(b"\x00\x00"):

@@ -32,7 +32,7 @@ def state(terminal: Terminal) -> object:
         for cells, marks, wraps in rows
     ]
     cursor = screen.cursor.x, screen.cursor.y
-    return looks, cursor, terminal.styles[screen.pen], set(screen.mode), terminal.title
+    return looks, cursor, terminal.styles[screen.pen], set(screen.mode), screen.charsets, terminal.title
 
 
 def check_invariants(terminal: Terminal) -> None:

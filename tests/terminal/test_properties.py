@@ -146,7 +146,7 @@ def test_frames_that_were_skipped_leave_what_they_would_if_drawn() -> None:
 
 def test_compiled_sequences_do_what_they_would_one_by_one(monkeypatch: pytest.MonkeyPatch) -> None:
     def piece(draw: random.Random) -> str:
-        folded = ["\r", "\r\n", "\x1b[2C", "\x1b[B", "\x1b[5G", "\x1b[K", "\x1b[2K", "\x1b[?25l"]
+        folded = ["\r", "\r\n", "\x1b[2C", "\x1b[B", "\x1b[5G", "\x1b[K", "\x1b[2K", "\x1b[?25l", "\x1b[3;2H"]
         moves = [f"\x1b[{draw.randrange(4)};{draw.randrange(14)}H{after}" for after in ("ab", "\x1b[1m日")]
         origin = ["\x1b[2;4r\x1b[?6h"]
         return draw.choice(folded + moves * 2 + origin) if draw.random() < 0.5 else any_piece(draw)
@@ -161,15 +161,18 @@ def test_compiled_sequences_do_what_they_would_one_by_one(monkeypatch: pytest.Mo
 
 
 def test_rows_that_were_looked_up_are_as_if_drawn(monkeypatch: pytest.MonkeyPatch) -> None:
-    def redraw(draw: random.Random) -> str:
-        """For any line."""
-        start = draw.choice(["\x1b[{0};1H\x1b[2K", "\x1b[{0};3H", "\r\x1b[1B", "\r\x1b[2C\x1b[2B"])
+    by_line, down = (
+        ["\x1b[{0};1H\x1b[2K", "\x1b[{0};3H"],
+        ["\r\x1b[1B", "\r\x1b[2C\x1b[2B", "\x1b[H\r\x1b[1B"],
+    )
+
+    def redraw(draw: random.Random, start: str) -> str:
         moves = ["\x1b[{0};6H", "\x1b[2;6H", "\x1b[4G", "\r\x1b[9G", "\x1b[2C", "\x1b[K", "\x1b[1K", "\x1b(B"]
         odd = ["\x1b]8;;a\x07", "\x1b]8;;\x07", "⚠\ufe0f", "q", "\x1b[2b", "\x1b[{0};4mx"]
         return start + "".join(draw.choices([*TEXT, *STYLES[:8], *moves, *odd], k=draw.randrange(5)))
 
     settings = [f"\x1b[?{mode}{end}" for mode in (6, 7, 2027) for end in "hl"]
-    others = [*settings, "\x1b[2;3r", "\x1b[r", "\x1b[2J", "\x1b[b", "\x1b(0", "\x1b)0\x0e"]
+    others = [*settings, "\x1b[2;3r", "\x1b[r", "\x1b[2J", "\x1b[b", "\x1b(0", "\x1b(0\x0e", "\x0fq"]
     others += ["\x1b[!p\x1b[2J"] * 6
     drawn_bytes = []
     run_text = Interpreter._run_text
@@ -179,11 +182,12 @@ def test_rows_that_were_looked_up_are_as_if_drawn(monkeypatch: pytest.MonkeyPatc
         run_text(interpreter, text)
 
     monkeypatch.setattr(Interpreter, "_run_text", count_and_run)
-    for seed in range(100):
+    for seed in range(200):
         draw = random.Random(seed)
-        redraws = [redraw(draw) for _ in range(3)]
+        starts = draw.choice([by_line, down, by_line + down])
+        redraws = [redraw(draw, draw.choice(starts)) for _ in range(3)]
         data = "".join(
-            draw.choice(redraws).format(draw.randrange(6))
+            draw.choice(redraws).format(draw.choice([0, 5, *[1, 2, 3, 4] * 3]))
             if draw.random() < 0.9
             else draw.choice([*others, any_piece(draw)])
             for _ in range(150)
@@ -198,7 +202,7 @@ def test_rows_that_were_looked_up_are_as_if_drawn(monkeypatch: pytest.MonkeyPatc
                 states.append(state(terminal))
             results.append(states)
         assert results[0] == results[1], seed
-    assert sum(drawn_bytes[::2]) < 0.9 * sum(drawn_bytes[1::2])
+    assert sum(drawn_bytes[::2]) < 0.92 * sum(drawn_bytes[1::2])
 
 
 def picture_piece(draw: random.Random) -> str:

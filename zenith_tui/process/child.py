@@ -45,6 +45,9 @@ class Tty(Protocol):
     def job(self) -> int | None:
         """The process group to which the program, a shell, has given the terminal."""
 
+    def read_more(self) -> bytes:
+        """Output that is ready, which then bypasses `on_output`. It never blocks."""
+
     def has_stopped_child(self) -> bool: ...
 
     def continue_program(self) -> None: ...

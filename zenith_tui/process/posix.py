@@ -18,11 +18,12 @@ from ptyprocess import PtyProcess  # noqa: E402
 
 from zenith_tui.process.posix_tty import PosixTty  # noqa: E402
 
-BATCH = 64 * 1024
-"""Most output handed over at once. The kernel gives 4 kB a read, and the emulator prefers long runs."""
+BATCH = 4096
+"""Output is handed over once there is this much. The pane reads the rest as it goes."""
+LONGEST_WRITE = 64 * 1024
 SHORT_READ = 512
 """A read this short emptied the terminal: an echo should not wait for another system call."""
-LAST_BATCHES = 8
+LAST_BATCHES = 128
 """More than a terminal holds, yet an end to the output of a descendant that floods on."""
 IUTF8 = 0x4000  # the same on Linux and macOS; `termios` names it from Python 3.13
 
@@ -106,7 +107,7 @@ class PosixChild:
 
     def _send(self) -> None:
         try:
-            del self._unsent[: os.write(self._fd, self._unsent[:BATCH])]
+            del self._unsent[: os.write(self._fd, self._unsent[:LONGEST_WRITE])]
         except BlockingIOError:
             pass
         except OSError:

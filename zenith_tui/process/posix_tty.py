@@ -16,6 +16,7 @@ import termios  # noqa: E402
 
 LOCAL_FLAGS = 3
 MOST_PROCESSES = 50
+READ_SIZE = 1 << 14
 
 
 class PosixTty:
@@ -39,6 +40,12 @@ class PosixTty:
             if (group := os.tcgetpgrp(self._master)) not in (0, self._root):
                 return group
         return None
+
+    def read_more(self) -> bytes:
+        try:
+            return os.read(self._master, READ_SIZE)
+        except OSError:  # nothing is ready, or the other side has closed, which the loop's reader will see
+            return b""
 
     def has_stopped_child(self) -> bool:
         """Only Linux tells this without a walk through every process of the system."""

@@ -40,10 +40,17 @@ class Backlog:
         self._screen, self._interpreter = screen, interpreter
         self._waiting: list[str] = []
         self._length = 0
+        self._rest = ""
+        """What the interpreter left of the last read."""
 
     def feed(self, text: str) -> None:
-        may_wait = self._waiting or (len(text) >= SHORTEST and self._screen_is_ordinary())
-        if may_wait and not holds_more(text, _LEAVES_THE_LINE):
+        text, self._rest = self._rest + text, ""
+        may_wait = self._waiting or len(text) >= SHORTEST
+        if (
+            may_wait
+            and not holds_more(text, _LEAVES_THE_LINE)
+            and (self._waiting or self._screen_is_ordinary())
+        ):
             self._waiting.append(text)
             self._length += len(text)
             if self._length > BATCH:
@@ -53,7 +60,7 @@ class Backlog:
                     self.settle()
         else:
             self.settle()
-            self._interpreter.run(text)
+            self._rest = self._interpreter.run_most(text)
 
     def settle(self) -> None:
         """Bring the screen up to date."""
@@ -61,6 +68,9 @@ class Backlog:
             text = "".join(self._waiting)
             self._waiting, self._length = [], 0
             self._interpreter.run(self._skip(text))
+        elif self._rest:
+            text, self._rest = self._rest, ""
+            self._interpreter.run(text)
 
     def _screen_is_ordinary(self) -> bool:
         """Whether lines come out here as they would on a new screen."""

@@ -26,8 +26,10 @@ SAMPLE = 512
 SHORTEST_STRETCH = 6
 """Cells of a picture between other output, on average."""
 
-_NOTHING: Program = (), None, None, 0, None
+_NOTHING: Program = (), 0, None, None, 0, None
 _LAST_MOVE = re.compile(r"\x1b\[([0-9]{1,4});([0-9]{1,4})H(?=(?:\x1b\[[0-9;:]*m)*\Z)")
+_IDLE_MOVE = re.compile(r"\x1b\[[0-9;]*H(?=(?:\x1b\[(?:\?25[hl]|[0-9;]*[mr]))*\x1b\[[0-9]{1,4};[0-9]{1,4}H)")
+"""One that another move follows before anything depends on it, as when vim parks the cursor."""
 _COLORED_CELL = re.compile(ONLY_COLORS.pattern + r"([ -~\u2500-\u259f\u2800-\u28ff])")
 _PICTURE = re.compile(r"8;2;[0-9;]*+m[^\x1b]" + r"\x1b\[[^m]*+m(?:\x1b\[[^m]*+m|)[^\x1b]" * SHORTEST_STRETCH)
 
@@ -46,9 +48,14 @@ class Interpreter:
 
     def run(self, text: str) -> None:
         """`text` ends between sequences."""
-        if not (len(text) > SAMPLE and _PICTURE.search(text, 0, SAMPLE) and self._run_picture(text)):
-            self._rows.run(text)
+        self._run_text(self.run_most(text))
+
+    def run_most(self, text: str) -> str:
+        """Returns an end that only draws, and is quicker run together with what follows."""
+        is_picture = len(text) > SAMPLE and _PICTURE.search(text, 0, SAMPLE) and self._run_picture(text)
+        rest = "" if is_picture else self._rows.run(text)
         self._screen.scrollback.trim()
+        return rest
 
     def forget(self) -> None:
         """Programs hold style marks and columns, so they must go after a sweep or a resize."""
@@ -122,19 +129,23 @@ class Interpreter:
             program = cached(sequences)
             if program is None:
                 pen, program = self._learn(sequences, pen)
-            steps, line, column, ahead, restyle = program
+            steps, down, line, column, ahead, restyle = program
             if steps:
                 if is_changed:
                     screen.rows[cursor.y], is_changed = (cells, marks, wraps), False
-                cursor.x, screen.pen = x, pen
-                for step in steps:
-                    step()
-                if screen.sides:
-                    self._run_plainly("", text)
-                    return
-                cursor, last_line = screen.cursor, None
-                x, pen, room = cursor.x, screen.pen, columns if screen.draws_simply else 0
+                if down and cursor.y + down <= screen.bottom:
+                    cursor.y += down
+                else:
+                    cursor.x, screen.pen = x, pen
+                    for step in steps:
+                        step()
+                    if screen.sides:
+                        self._run_plainly("", text)
+                        return
+                    cursor = screen.cursor
+                    x, pen, room = cursor.x, screen.pen, columns if screen.draws_simply else 0
                 cells, marks, wraps = screen.rows[cursor.y]
+                last_line = None
             if column is not None:
                 x = column
                 if line != last_line and line is not None:
@@ -187,16 +198,17 @@ class Interpreter:
         come back, but what is left of them without the move does.
         """
         if move := _LAST_MOVE.search(sequences):
-            rest = sequences[: move.start()] + sequences[move.end() :]
+            idle = _IDLE_MOVE.match(sequences)
+            rest = sequences[idle.end() if idle else 0 : move.start()] + sequences[move.end() :]
             if program := self._programs.get(rest) or self._compile_if_common(rest):
-                steps, _, _, _, restyle = program
+                steps, down, _, _, _, restyle = program
                 column = min(int(move[2]) or 1, self._screen.columns) - 1
-                return pen, self._keep(sequences, (steps, int(move[1]), column, 0, restyle))
+                return pen, self._keep(sequences, (steps, down, int(move[1]), column, 0, restyle))
         elif program := self._compile_if_common(sequences):
             return pen, program
         elif colors := ONLY_COLORS.fullmatch(sequences):  # Far quicker than parsing them.
             return self._screen.styles.recolorings(pen, [colors.groups()])[0], _NOTHING
-        return pen, ((partial(self._run_plainly, sequences),), None, None, 0, None)
+        return pen, ((partial(self._run_plainly, sequences),), 0, None, None, 0, None)
 
     def _compile_if_common(self, sequences: str) -> Program | None:
         uses = self._uses.get(sequences, 0) + 1

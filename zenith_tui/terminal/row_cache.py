@@ -5,7 +5,7 @@ the same old row once in each frame, only at another height.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pyte.modes import DECAWM, DECOM
 
@@ -22,12 +22,20 @@ TRIAL = 1 << 13
 SHORTEST_REST, LONGEST_REST = 1 << 15, 1 << 19
 
 _TEXT = r"[^\x00-\x1f]*+"
-_TO_A_LINE = r"\x1b\[(?P<line>[0-9]{1,4}+);(?:1H(?P<erases>\x1b\[2K)|[0-9]{1,4}+H)"
-_DOWN = r"\r(?:\x1b\[[0-9]{1,4}+C|)\x1b\[(?P<down>[1-9][0-9]{0,3}+)B"
+_ALONG = rf"\[[0-9;:]*+[mGKC]|\]8;{_TEXT}\x07|\(B"
+"""After ESC: what stays in the row, and changes nothing else but the pen."""
 # The line's number is taken out of the key, so only a move may begin with it.
-_CSI = r"\[(?:(?P=line);[0-9]++H|(?!(?P=line);)[0-9;:]*+[mGKC])"
-_WITHIN_THE_ROW = rf"\x1b(?:{_CSI}|\]8;{_TEXT}\x07|\(B)|\r(?=\x1b\[[0-9]++G)"
-_REDRAW = re.compile(rf"((?:{_TO_A_LINE}|{_DOWN}){_TEXT}(?>(?:(?:{_WITHIN_THE_ROW}){_TEXT})*))")
+_BY_LINE = (
+    r"\x1b\[(?P<line>[0-9]{1,4}+);(?:1H(?P<erases>\x1b\[2K)|[0-9]{1,4}+H)"
+    rf"{_TEXT}(?>(?:\x1b(?:\[(?P=line);[0-9]++H|(?!\[(?P=line);)(?:{_ALONG})){_TEXT})*)"
+)
+_DOWN = r"\r(?:\x1b\[[0-9]{1,4}+C|)\x1b\[(?P<down>[1-9][0-9]{0,3}+)B"
+_REDRAW = re.compile(rf"({_BY_LINE}|{_DOWN}[^\r]*+)")
+"""After a move down it takes all up to the next CR, which is far quicker than to check it. That is left
+until it is not found."""
+_STAYS_DOWN = re.compile(rf"{_DOWN}{_TEXT}(?>(?:\x1b(?:{_ALONG}){_TEXT})*)")
+_PARTS = _REDRAW.groups + 1
+"""Of a split, for each redraw: its groups, and the other output after it."""
 
 
 class RowCache:
@@ -42,12 +50,17 @@ class RowCache:
     def clear(self) -> None:
         self._results.clear()
 
-    def run(self, text: str) -> None:
-        if self._rest_left > 0 or len(text) < SHORTEST:
+    def run(self, text: str) -> str:
+        """Returns a redraw at the end, which has not been run, since the next read may go on with it."""
+        # A program that sends line feeds lets the terminal scroll, and so draws no row twice.
+        if self._rest_left > 0 or len(text) <= SHORTEST or "\n" in text:
             self._rest_left -= len(text)
             self._draw(text)
-            return
-        found = self._run_rows(text)
+            return ""
+        parts, unfinished = _REDRAW.split(text), ""
+        if not parts[-1] and _is_one_row(parts[-_PARTS]):
+            unfinished, parts[-_PARTS:] = parts[-_PARTS], []
+        found = self._run_rows(iter(parts))
         self._credit += found - (len(text) - found) // 2
         if self._credit > 4 * TRIAL:
             self._credit, self._rest = 4 * TRIAL, SHORTEST_REST
@@ -55,11 +68,11 @@ class RowCache:
             self._credit, self._rest_left = TRIAL, self._rest
             self._rest = min(4 * self._rest, LONGEST_REST)
             self.clear()
+        return unfinished
 
-    def _run_rows(self, text: str) -> int:
+    def _run_rows(self, parts: Iterator[str]) -> int:
         """Returns how many characters did not have to be drawn."""
         screen, known, found = self._screen, self._results.get, 0
-        parts = iter(_REDRAW.split(text))
         applies = self._run_other(next(parts))
         for redraw, line, erases, down, other in zip(parts, parts, parts, parts, parts, strict=True):
             cursor = screen.cursor
@@ -73,13 +86,15 @@ class RowCache:
                 screen.rows[y], cursor.x, screen.pen, screen.after_text = result
                 cursor.y = y
                 found += len(redraw)
-            else:
+            elif _is_one_row(redraw):
                 wraps = screen.wrap_count
                 self._draw(redraw)
-                if screen.wrap_count == wraps and len(redraw) <= LONGEST_REDRAW:
+                if screen.wrap_count == wraps:
                     if len(self._results) >= MOST_ROWS:
                         self.clear()
                     self._results[key] = screen.rows[y], cursor.x, screen.pen, screen.after_text
+            else:
+                other = redraw + other
             if other:
                 applies = self._run_other(other)
         return found
@@ -93,3 +108,7 @@ class RowCache:
             self._setting = setting
             self.clear()
         return screen.draws_simply and not (screen.sides or screen.charsets[0] or DECOM in screen.mode)
+
+
+def _is_one_row(redraw: str) -> bool:
+    return len(redraw) <= LONGEST_REDRAW and (redraw[0] != "\r" or bool(_STAYS_DOWN.fullmatch(redraw)))

@@ -168,9 +168,9 @@ class Screen(Grid):
         self.tabstops.add(min(self.cursor.x, self.columns - 1))
 
     def define_charset(self, code: str, mode: str) -> None:
-        designated = list(self.charsets)
-        designated["()*+".index(mode)] = _CHARSETS.get(code)
-        self._use_charsets(tuple(designated), self.charset)
+        slot, charset, old = "()*+".index(mode), _CHARSETS.get(code), self.charsets
+        if old[slot] is not charset:  # terminfo's reset of the style selects ASCII every time
+            self._use_charsets((*old[:slot], charset, *old[slot + 1 :]), self.charset)
 
     def invoke_charset(self, number: int) -> None:
         self._use_charsets(self.charsets, number)

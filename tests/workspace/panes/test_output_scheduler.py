@@ -13,6 +13,7 @@ class Program:
 
     def __init__(self, shared: OutputScheduler, name: str, order: list[str]) -> None:
         self.fed, self.paused = b"", False
+        self.tty: SimpleNamespace | None = None
         self.stream = PaneOutput(shared, self._feed, lambda: order.append(name))
         self.stream.child = self  # type: ignore[assignment]
 
@@ -52,6 +53,17 @@ def test_pieces_are_sized_to_the_pace_of_the_output(monkeypatch: pytest.MonkeyPa
     while not stream.take_turn(2**-8):
         pass
     assert (max(sizes), sizes[-3:-1]) == (output_scheduler.LONGEST_PIECE, [1024, 1024])
+
+
+async def test_a_stream_is_read_between_its_pieces_but_an_echo_is_not() -> None:
+    program, ready = Program(OutputScheduler(), "", []), [b"b" * SMALL, b"c"]
+    program.tty = SimpleNamespace(read_more=lambda: ready.pop(0) if ready else b"")
+    program.stream.receive(b"x")
+    assert (program.fed, len(ready)) == (b"x", 2)
+    program.stream.receive(b"a" * SMALL)
+    assert program.paused
+    await eventually(lambda: not program.paused)
+    assert program.fed == b"x" + b"a" * SMALL + b"b" * SMALL + b"c"
 
 
 async def test_other_panes_wait_for_an_echo(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -12,9 +12,11 @@ from collections.abc import Callable
 
 from zenith_tui.process.child import Child
 
+ECHO = 512
+"""After this little, more is unlikely, and the paint should not wait for another system call."""
 SMALL = 4096
-"""Output up to this size may be an echo."""
-SHORTEST_PIECE, LONGEST_PIECE = 512, 8192
+"""Output up to this size is no flood."""
+SHORTEST_PIECE, LONGEST_PIECE = 512, 4096
 TURN = 0.004
 TURN_WHILE_TYPING = 0.0003
 REST_WHILE_TYPING = 0.002
@@ -79,13 +81,12 @@ class PaneOutput:
     ) -> None:
         self.child: Child | None = None
         self._scheduler, self._feed, self._fed = scheduler, feed, fed
-        self._data = b""
-        self._position = 0
+        self._data = bytearray()
         self._held = False
         self._bytes_per_second = SMALL / TURN
 
     def receive(self, data: bytes) -> None:
-        self._data, self._position = self._data[self._position :] + data, 0
+        self._data += data
         if not self._held:
             self._scheduler.offer(self, len(data))
 
@@ -98,28 +99,39 @@ class PaneOutput:
             self.child.pause()
 
     def take_turn(self, seconds: float) -> bool:
-        """Returns whether nothing is left."""
-        self.catch_up(seconds)
+        """Returns whether nothing is left.
+
+        A terminal holds 4 kB, and the kernel takes a while to refill it. So a stream is read between
+        its pieces, and the refills cost no waiting.
+        """
+        if self._data:
+            tty = self.child.tty if self.child and (self._held or len(self._data) > ECHO) else None
+            deadline = time.perf_counter() + seconds
+            while self._data and seconds > 0:
+                seconds = deadline - self._feed_piece(seconds)
+                if tty and not self._data:
+                    self._data += tty.read_more()
+            self._fed()
         if self._held and not self._data:
             self._held = False
             if self.child:
                 self.child.resume()
         return not self._data
 
-    def catch_up(self, seconds: float = math.inf) -> None:
-        """A piece cannot be interrupted, so each is sized to the time left, at the pace of the last."""
-        if not self._data:
-            return
-        now = time.perf_counter()
-        deadline = now + seconds
-        while self._position < len(self._data) and now < deadline:
-            size = int(min(max(self._bytes_per_second * (deadline - now), SHORTEST_PIECE), LONGEST_PIECE))
-            piece = self._data[self._position : self._position + size]
-            self._position += len(piece)
-            self._feed(piece)
-            began, now = now, time.perf_counter()
-            if len(piece) >= SHORTEST_PIECE and now > began:
-                self._bytes_per_second = len(piece) / (now - began)
-        if self._position >= len(self._data):
-            self._data, self._position = b"", 0
-        self._fed()
+    def catch_up(self) -> None:
+        if self._data:
+            while self._data:
+                self._feed_piece(TURN)
+            self._fed()
+
+    def _feed_piece(self, seconds: float) -> float:
+        """A piece cannot be interrupted, so it is sized by the pace of the last. Returns when it ended."""
+        size = int(min(max(self._bytes_per_second * seconds, SHORTEST_PIECE), LONGEST_PIECE))
+        piece = bytes(self._data[:size])
+        del self._data[:size]
+        began = time.perf_counter()
+        self._feed(piece)
+        ended = time.perf_counter()
+        if len(piece) >= SHORTEST_PIECE and ended > began:
+            self._bytes_per_second = len(piece) / (ended - began)
+        return ended
