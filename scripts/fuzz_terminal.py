@@ -9,7 +9,7 @@ import atheris
 
 with atheris.instrument_imports(include=["zenith_tui.terminal"]):
     from tests.support.terminals import check_invariants, state
-    from zenith_tui.terminal import backlog, row_cache
+    from zenith_tui.terminal import backlog, interpreter, row_cache
     from zenith_tui.terminal.copy_mode import CopyMode
     from zenith_tui.terminal.decoder import InputDecoder
     from zenith_tui.terminal.encoder import encode, legacy_bytes
@@ -63,7 +63,10 @@ def fuzz_output(data: bytes) -> None:
     # Scrollback is never full: how many lines it keeps beyond its limit does depend on the reads.
     whole, split = Terminal(7, 3), Terminal(7, 3)
     for part in expanded(data).split(b"\x00\x00"):
+        interpreter.COMPILE_AT = 1
         whole.feed(part)
+        whole.text()
+        interpreter.COMPILE_AT = sys.maxsize
         for byte in part:
             split.feed(bytes([byte]))
             split.text()

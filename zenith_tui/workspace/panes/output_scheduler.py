@@ -5,7 +5,6 @@ user types, turns shrink and other panes rest between them, so that a key finds 
 """
 
 import asyncio
-import math
 import time
 from collections import deque
 from collections.abc import Callable
