@@ -80,6 +80,7 @@ class Launcher:
             process = await spawn(protected.launch)
         except BaseException:
             protected.ended()
+            protected.launch.clean_up()
             raise
         protected.started(process.pid)
         return Program(process, protected)

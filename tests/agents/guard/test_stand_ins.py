@@ -23,7 +23,8 @@ LONG = b"words " * 100
 
 
 def made(real: Path) -> tuple[StandIn, Path]:
-    stand_in = StandIn.make(CliStorage(real, RECIPE, {}, is_own=True))
+    (storage := CliStorage(real, RECIPE, {}, is_own=True)).make_places()
+    stand_in = StandIn.make(storage)
     return stand_in, stand_in.binds([])[0][0].parent
 
 

@@ -7,6 +7,7 @@ import os
 import random
 import shutil
 import socket
+import subprocess
 import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -20,6 +21,7 @@ from zenith_tui import paths
 from zenith_tui.agents.guard.namespace import Namespace, Unavailable
 from zenith_tui.agents.guard.protected import Kind, Protected
 from zenith_tui.agents.guard.vault_guard import VaultGuard
+from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.process.job import start_job
@@ -320,7 +322,7 @@ async def test_agents_have_their_own_folders_for_tmux_and_the_clis_daemons(
     guard: VaultGuard, root: Path
 ) -> None:
     folders = [f"/tmp/{name}-{os.getuid()}" for name in ("tmux", "cc-daemon", "codex-daemon", "cc-socks")]
-    folders.append("/tmp/cc-socks")
+    folders += ["/tmp/cc-socks"] if os.access("/tmp/cc-socks", os.W_OK) else []  # it may be another user's
     inside = await run(guard, root, f"import os; print([os.stat(each).st_dev for each in {folders}])")
     assert {os.stat(each).st_dev for each in folders}.isdisjoint(inside)
 
@@ -366,3 +368,23 @@ async def test_it_is_reported_when_no_more_masks_can_be_made(guard: VaultGuard, 
     write(root, {"second.md": SECRET})
     await guard.current()
     assert "state folder was removed" in guard.problem
+
+
+async def test_a_clis_databases_and_logs_are_masked_whenever_they_are_made(
+    guard: VaultGuard, root: Path, home: Path
+) -> None:
+    codex = home / ".codex"
+    write(codex, {"config.toml": "", "state_5.sqlite": SECRET, "goals_1.sqlite": "", "history.jsonl": SECRET})
+    script = f"import os; print(flush=True); input(); os.chdir({str(codex)!r}){READABLE}"
+    launch = plain_launch(root, [sys.executable, "-S", "-c", script])
+    launch = await guard.namespace.enclose(launch, [Profiles().get("codex")])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    agent = await asyncio.create_subprocess_exec(*launch.argv, **pipes)
+    await agent.stdout.readline()
+    write(codex, {"state_5.sqlite-wal": SECRET, "sessions/later.jsonl": SECRET})
+    write_atomically(codex / "history.jsonl", SECRET.encode())
+    await settled(guard)
+    seen = json.loads((await agent.communicate(b"\n"))[0])
+    launch.clean_up()
+    assert seen == [".zenith-tui/goals_1.sqlite", "config.toml", "goals_1.sqlite", "session_index.jsonl"]
+    assert launch.env["CODEX_SQLITE_HOME"] == str(codex.resolve() / ".zenith-tui")

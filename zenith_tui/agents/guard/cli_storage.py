@@ -1,5 +1,6 @@
 """Where the CLIs keep what was said to them. Any of it may hold a private note's words. It all blocks."""
 
+import contextlib
 import glob
 import os
 import shutil
@@ -34,6 +35,18 @@ class CliStorage:
         return {self.folder / expanded(filled(each, values), self.env) for each in self.recipe.temporary}
 
     @property
+    def log_files(self) -> list[Path]:
+        return [self.folder / name for name in self.recipe.logs if not name.endswith("/")]
+
+    @property
+    def log_folders(self) -> list[Path]:
+        return [self.folder / name for name in self.recipe.logs if name.endswith("/")]
+
+    @property
+    def conversation_folders(self) -> list[Path]:
+        return [self.folder / name for name in self.recipe.conversations]
+
+    @property
     def database_folder(self) -> Path:
         return Path(self.env.get(self.recipe.database_variable) or self.folder).resolve()
 
@@ -50,11 +63,11 @@ class CliStorage:
     def make_places(self) -> None:
         """Or one that a CLI made later would be in view."""
         paths.private_dir(self.folder / STAND_INS)
-        for name in (*self.recipe.conversations, *self.recipe.logs):
-            if name in self.recipe.logs and not name.endswith("/"):
-                os.close(os.open(self.folder / name, os.O_CREAT | os.O_RDONLY, 0o600))
-            elif not any(paths.private_dir(self.folder / name).iterdir()):
-                (self.folder / name / ".keep").touch()  # a CLI clears empty folders away
+        for file in self.log_files:
+            os.close(os.open(file, os.O_CREAT | os.O_RDONLY, 0o600))
+        for folder in self.conversation_folders + self.log_folders:
+            if not any(paths.private_dir(folder).iterdir()):
+                (folder / ".keep").touch()  # a CLI clears empty folders away
 
 
 def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage]:
@@ -64,6 +77,10 @@ def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage
     for profile, env in [(launch.profile, launch.env), *others]:
         if recipe := profile.storage:
             folder, is_own = Path(launch.cwd, expanded(recipe.folder, env)).resolve(), env is launch.env
-            if is_own or folder.is_dir() or shutil.which(profile.words[0], path=env.get("PATH")):
+            could_run = is_own or shutil.which(profile.words[0], path=env.get("PATH"))
+            with contextlib.suppress(OSError):  # then neither can the CLI make it
+                if could_run:
+                    paths.private_dir(folder)
+            if os.path.isdir(folder):
                 found.setdefault(folder, CliStorage(folder, recipe, env, is_own))
     return [each for each in found.values() if not (each.is_own and each.recipe.indivisible)]

@@ -95,14 +95,17 @@ class Namespace:
         variables = await asyncio.to_thread(ripgrep.variables, self._root, launch.env)
         storages = await asyncio.to_thread(storages_for, launch, profiles)
         try:
+            for each in storages:
+                await asyncio.to_thread(each.make_places)
+                # A stand-in for a single file is lost when another takes its name. A mask then follows.
+                self._always.update(map(str, each.log_files + each.database_patterns))
+            await self._ask(always=list(self._always))
             stand_ins = await asyncio.to_thread(StandIns, launch, storages)
         except OSError as error:
-            raise ZenithError(f"Other conversations cannot be hidden from the agent: {error}.") from error
-        # A stand-in for a single file is lost when another takes its name. A mask then follows.
-        logs = [each.folder / name for each in storages for name in each.recipe.logs if name[-1] != "/"]
-        databases = [pattern for each in storages for pattern in each.database_patterns]
-        self._always.update(map(str, logs + databases))
-        await self._ask(always=list(self._always))
+            raise ZenithError(
+                f"Other conversations cannot be hidden from the agent, as {error.filename} cannot be written "
+                f"({error.strerror}). Make it writable, or make room on its disk."
+            ) from error
         binds = [str(place) for bind in stand_ins.binds for place in bind]
         return dataclasses.replace(
             launch,

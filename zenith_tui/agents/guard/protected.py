@@ -6,7 +6,6 @@ import enum
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zenith_tui.agents.guard.vault_guard import VaultGuard
@@ -65,6 +64,8 @@ class Protected:
         self.is_paused = False
         self.has_started: Signal[()] = Signal()
         self.has_ended: Signal[()] = Signal()
+        own = self.launch.cwd.resolve()
+        self._working_folders = set(map(str, {own, *own.parents} - {self.launch.context.vault}))
         self._folder, self._began_hidden = self.guard.folder, self._is_folder_hidden
         self._socket_has_come = False
 
@@ -104,9 +105,10 @@ class Protected:
 
     @property
     def _is_folder_hidden(self) -> bool:
-        private, folder = self.guard.private, Path(os.path.realpath(self.launch.cwd))
-        hidden = (private.folders | private.histories) - private.unknown - {str(self.launch.context.vault)}
-        return not hidden.isdisjoint(map(str, (folder, *folder.parents)))
+        private = self.guard.private
+        return any(
+            each in private.everything and each not in private.unknown for each in self._working_folders
+        )
 
     @property
     def is_left_behind(self) -> bool:

@@ -56,16 +56,15 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
     others = own_files.hidden_folders() + own_files.server_folders()
     own_conversations, logs, databases = list[Path](), list[Path](), list[Path]()
     for storage in storages_for(launch, profiles):
-        folder, recipe = storage.folder, storage.recipe
         with contextlib.suppress(OSError):  # a sandbox may fail on a missing path
             storage.make_places()
-        (own_conversations if storage.is_own else others).extend(
-            folder / each for each in recipe.conversations
-        )
-        others += [folder] if recipe.indivisible else [folder / STAND_INS]
-        others += [] if storage.is_own else filter(Path.is_dir, storage.temporary)
-        for log in recipe.logs:
-            (others if log.endswith("/") else logs).append(folder / log)
+        if storage.is_own:
+            own_conversations += storage.conversation_folders
+        else:
+            others += [*storage.conversation_folders, *filter(Path.is_dir, storage.temporary)]
+        others += storage.log_folders
+        others.append(storage.folder if storage.recipe.indivisible else storage.folder / STAND_INS)
+        logs += storage.log_files
         databases += storage.database_patterns
     return Denials(
         files=_under_every_name([*sorted(private.files), *_resolved(logs)]),

@@ -47,7 +47,6 @@ class StandIn:
 
     @classmethod
     def make(cls, storage: CliStorage) -> "StandIn":
-        storage.make_places()
         holder = storage.folder / STAND_INS
         for left in holder.glob("launch-*"):  # by a host that was killed
             with contextlib.suppress(OSError):
