@@ -204,3 +204,19 @@ async def test_review_overrules_the_options_that_would_skip_it(root):
 async def test_review_overrules_them_in_a_plain_string_too(root):
     write_profile("Kimi", 'command = "kimi --yolo -m big"')
     assert (await launch_of("kimi", root, settings=REVIEW)).argv == ["/bin/sh", "-c", "kimi -m big"]
+
+
+async def test_and_in_the_last_command_of_a_line_of_shell(root):
+    line = "echo --yolo >&2; codex -s 'danger-full-access' -c 'a; --yolo b' --yolo -m $M 2>&1"
+    write_profile("codex", f"command = {json.dumps(line)}")
+    launch = await launch_of("codex", root, settings=REVIEW)
+    assert launch.argv[-1].startswith("echo --yolo >&2; codex -c 'a; --yolo b' -m $M 2>&1 --no-daemon")
+
+
+@pytest.mark.parametrize(("keys", "changes"), [("", {"settings": REVIEW}), ("vault_tools_only = true", {})])
+async def test_a_restriction_that_the_cli_would_ignore_is_refused(home, root, keys, changes):
+    write_profile("claude", f'launch.ignored_beside = ["~/*.policy"]\n{keys}')
+    assert (await launch_of("claude", root, **changes)).reviewed
+    (home / "system.policy").touch()
+    with pytest.raises(ZenithError, match=r"would ignore the rules .*system.policy"):
+        await launch_of("claude", root, **changes)

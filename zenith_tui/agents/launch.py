@@ -2,10 +2,11 @@
 
 import asyncio
 import dataclasses
+import glob
 import os
 import sys
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -149,14 +150,17 @@ async def pane_restriction(launch: Launch) -> Fragment | None:
             f"{profile.title} has vault_tools_only, but nothing says how to turn its own tools off. "
             "Add a [launch.vault_tools_only] table to the profile, or remove the key."
         )
-    if profile.vault_tools_only:
-        await launch.require("pane", "vault_tools_only")
-        return recipe.vault_tools_only
-    if context.settings.require_approval:
-        await launch.require("pane", "review")
-        return recipe.review
-    await launch.require("pane")
-    return None
+    if not (profile.vault_tools_only or context.settings.require_approval):
+        await launch.require("pane")
+        return None
+    feature: Feature = "vault_tools_only" if profile.vault_tools_only else "review"
+    await launch.require("pane", feature)
+    if found := [file for each in recipe.ignored_beside for file in glob.glob(expanded(each, launch.env))]:
+        raise ZenithError(
+            f"{profile.title} would ignore the rules for {versions.FEATURES[feature]}, because of {found[0]}. "
+            "Use another agent, or put such rules there and empty `launch.ignored_beside` in the profile."
+        )
+    return recipe.vault_tools_only if profile.vault_tools_only else recipe.review
 
 
 async def _for_pane(launch: Launch, mode: InPane) -> Launch:
@@ -253,22 +257,16 @@ def _assemble(launch: Launch, fragments: tuple[Fragment, ...]) -> Launch:
     for name in sorted(contents, key=lambda name: "{file." in str(contents[name])):  # one may name another
         files[f"file.{name}"] = str(launch_files.store(name, filled(contents[name], files)))
     overruled = [option for fragment in fragments for option in fragment.overrules]
-    program, args = launch.command[0], [*_without(overruled, launch.command[1:]), *filled(args, files)]
+    program, args = (
+        launch.command[0],
+        [*launch_files.without(overruled, launch.command[1:]), *filled(args, files)],
+    )
     line = launch.profile.words[0] if isinstance(launch.profile.command, str) else ""
     folder = profile_folder(launch.profile, launch.context.vault, launch.context.env)
     for option in launch.profile.launch.single_options:
         in_line = launch_files.given_in_line(option, line, launch.env)
         args = launch_files.given_once(option, [*in_line, *args], folder)
     if line:
-        args = shell_arguments(line, args)
+        args = shell_arguments(launch_files.line_without(overruled, line), args)
     argv = [program, *args]
     return dataclasses.replace(launch, argv=argv, env=launch.env | filled(env, files), fragments=fragments)
-
-
-def _without(options: Sequence[str], args: Sequence[str]) -> Iterator[str]:
-    remaining = iter(args)
-    for arg in remaining:
-        if f"{arg}=" in options:
-            next(remaining, None)
-        elif "".join(arg.partition("=")[:2]) not in options:
-            yield arg

@@ -1,4 +1,7 @@
-"""Files that a CLI is handed at launch. They hold no secret, and are named by their contents."""
+"""Merging our options with a profile's own, and the files that a CLI is handed at launch.
+
+Those hold no secret, and are named by their contents.
+"""
 
 import contextlib
 import hashlib
@@ -6,7 +9,7 @@ import json
 import re
 import shlex
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +39,28 @@ def store(name: str, contents: dict[str, Any] | str) -> Path:
     except OSError as error:
         raise ZenithError(f"Cannot write {path}: {error.strerror}.") from error
     return path
+
+
+def without(options: Sequence[str], args: Iterable[str]) -> Iterator[str]:
+    """An option that ends in `=` takes its value along."""
+    remaining = iter(args)
+    for arg in remaining:
+        if f"{arg}=" in options:
+            next(remaining, None)
+        elif "".join(arg.partition("=")[:2]) not in options:
+            yield arg
+
+
+def line_without(options: Sequence[str], line: str) -> str:
+    """The same for the last command in a line of shell, which is the one that gets our arguments."""
+    separators = [each for each in re.finditer(rf"{_SHELL_WORD}|[<>]&|([;&|\n])", line.rstrip()) if each[1]]
+    start = separators[-1].end() if separators else 0
+    names = [
+        re.escape(each[:-1]) + rf"(?:=|\s+){_SHELL_WORD}" if each[-1] == "=" else re.escape(each)
+        for each in options
+    ]
+    pattern = rf"\s+(?:{'|'.join(names)})(?!\S)|({_SHELL_WORD})"
+    return line[:start] + re.sub(pattern, lambda found: found[1] or "", line[start:]) if options else line
 
 
 def given_in_line(option: str, line: str, env: Mapping[str, str]) -> list[str]:

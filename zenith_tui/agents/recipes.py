@@ -66,6 +66,8 @@ class LaunchRecipe(Recipe, frozen=True, kw_only=True):
     ide: Fragment | None = None
     review: Fragment | None = None
     vault_tools_only: Fragment | None = None
+    ignored_beside: list[str] = []
+    """Patterns for files beside which the CLI would pass over the two fragments above."""
     single_options: list[str] = []
     """Options of which the CLI obeys only the last, so that the JSON given to each has to be merged."""
     json_env: list[str] = []

@@ -181,7 +181,7 @@ def _typed(message: _Payload) -> list[str]:
 def _take_call(call: _Payload, past: PastConversation) -> None:
     """What it touched follows as an item. Its arguments are JSON within the JSON."""
     arguments = parsed(call.arguments) if isinstance(call.arguments, str) else call.arguments
-    past.called("", f"{call.namespace}_{call.name}" if call.namespace else call.name, arguments, TOOLS)
+    past.called("call", f"{call.namespace}_{call.name}" if call.namespace else call.name, arguments, TOOLS)
     show_raw(past, call.input)
 
 
