@@ -150,7 +150,7 @@ def test_a_profile_that_another_extends_is_not_removed():
 )
 def test_a_bare_shell_is_closed_to_agents_yet_guarded(command, is_agent):
     profile = Profile(name="mine", command=command)
-    assert (profile.is_agent, profile.is_shell, profile.guard) == (is_agent, False, True)
+    assert (profile.is_agent, profile.shell, profile.guard) == (is_agent, False, True)
 
 
 def test_only_a_screen_with_nothing_else_on_it_is_loading():

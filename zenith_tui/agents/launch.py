@@ -21,7 +21,7 @@ from zenith_tui.agents.executables import NotInstalled, find
 from zenith_tui.agents.headless import fragments as headless
 from zenith_tui.agents.launch_modes import InChat, InPane, Mode
 from zenith_tui.agents.profile import Profile
-from zenith_tui.agents.recipes import Clash, Feature, Fragment
+from zenith_tui.agents.recipes import CliFeature, ConfigKey, Fragment
 from zenith_tui.agents.templates import expanded, filled, merged
 from zenith_tui.config import Settings
 from zenith_tui.config.toml_files import read_toml
@@ -78,12 +78,12 @@ class Launch:
         words = [*args] if Path(first).stem == self.profile.kind else [*own, *args]
         return [program, *(shell_arguments(first, words) if isinstance(self.profile.command, str) else words)]
 
-    async def require(self, *features: Feature) -> None:
+    async def require(self, *features: CliFeature) -> None:
         """Refuse if the installed version lacks one of these."""
         if problem := await self.shortfall(*features):
             raise ZenithError(problem)
 
-    async def shortfall(self, *features: Feature) -> str:
+    async def shortfall(self, *features: CliFeature) -> str:
         version = await versions.check(self.profile, self.asking(self.profile.version), self.env, features)
         return " ".join(versions.shortfall(self.profile, version, features) or ())
 
@@ -153,11 +153,11 @@ async def pane_restriction(launch: Launch) -> Fragment | None:
     if not (profile.vault_tools_only or context.settings.require_approval):
         await launch.require("pane")
         return None
-    feature: Feature = "vault_tools_only" if profile.vault_tools_only else "review"
+    feature: CliFeature = "vault_tools_only" if profile.vault_tools_only else "review"
     await launch.require("pane", feature)
     if found := [file for each in recipe.ignored_beside for file in glob.glob(expanded(each, launch.env))]:
         raise ZenithError(
-            f"{profile.title} would ignore the rules for {versions.FEATURES[feature]}, because of {found[0]}. "
+            f"{profile.title} would ignore the rules for {versions.FEATURES[feature]}, given {found[0]}. "
             "Use another agent, or put such rules there and empty `launch.ignored_beside` in the profile."
         )
     return recipe.vault_tools_only if profile.vault_tools_only else recipe.review
@@ -182,7 +182,7 @@ async def _for_pane(launch: Launch, mode: InPane) -> Launch:
 async def _connection(launch: Launch) -> list[Fragment | None]:
     profile, recipe = launch.profile, launch.profile.launch
     launch.notices.extend(await asyncio.to_thread(keep_entry, profile, launch.context.vault, launch.cwd))
-    over_http = launch.context.mcp_url and not (recipe.stdio_if and _clashes(recipe.stdio_if, launch.env))
+    over_http = launch.context.mcp_url and not (recipe.stdio_if and _has_key(recipe.stdio_if, launch.env))
     if connect := (recipe.connect if over_http else None) or recipe.connect_stdio:
         return [recipe.server, connect]
     if recipe.connect:
@@ -190,10 +190,10 @@ async def _connection(launch: Launch) -> list[Fragment | None]:
     return []
 
 
-def _clashes(clash: Clash, env: Mapping[str, str]) -> bool:
+def _has_key(wanted: ConfigKey, env: Mapping[str, str]) -> bool:
     try:
-        found: Any = read_toml(Path(expanded(clash.file, env)))
-        for part in clash.key.split("."):
+        found: Any = read_toml(Path(expanded(wanted.file, env)))
+        for part in wanted.key.split("."):
             found = found[part]
     except (ZenithError, KeyError, TypeError):
         return False

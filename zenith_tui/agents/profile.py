@@ -86,10 +86,6 @@ class Profile(ProfileKeys, frozen=True, kw_only=True):
         return self.command.split() if _PLAIN_WORDS.fullmatch(self.command) else [self.command]
 
     @property
-    def is_shell(self) -> bool:
-        return self.shell
-
-    @property
     def is_agent(self) -> bool:
         """Others may prompt and read it. A bare shell is none even without `shell = true`, but is guarded."""
         return not self.shell and not _BARE_SHELL.fullmatch(" ".join(self.words).strip())

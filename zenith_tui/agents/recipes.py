@@ -13,7 +13,7 @@ from zenith_tui.agents.templates import filled
 
 Ability = Literal["bash", "web_fetch", "web_search", "subagents", "user_settings"]
 """Of the chat's agent. Each follows the setting `chat_NAME`."""
-Feature = Literal["pane", "status", "review", "vault_tools_only", "path_rules", "chat", "inline"]
+CliFeature = Literal["pane", "status", "review", "vault_tools_only", "path_rules", "chat", "inline"]
 """What an old version of a CLI may lack."""
 ReaderName = Literal["claude", "codex", "kimi", "opencode", "gemini", "copilot"]
 """The transcript formats that have a reader of their own."""
@@ -45,7 +45,7 @@ class ServerEntry(Recipe, frozen=True, kw_only=True):
     server: dict[str, Any]
 
 
-class Clash(Recipe, frozen=True, kw_only=True):
+class ConfigKey(Recipe, frozen=True, kw_only=True):
     """A dotted key in a TOML file of the CLI's own, beside which it would refuse `connect`."""
 
     file: str
@@ -61,7 +61,7 @@ class LaunchRecipe(Recipe, frozen=True, kw_only=True):
     connect: Fragment | None = None
     connect_stdio: Fragment | None = None
     """Stands in for `connect` while HTTP is off, or when there is no `connect`."""
-    stdio_if: Clash | None = None
+    stdio_if: ConfigKey | None = None
     entry: ServerEntry | None = None
     ide: Fragment | None = None
     review: Fragment | None = None
@@ -164,9 +164,9 @@ class Login(Recipe, frozen=True, kw_only=True):
 
 
 class Needs(Recipe, frozen=True, kw_only=True):
-    versions: dict[Feature, Annotated[str, Meta(pattern=r"^(\d{1,9}(\.\d{1,9})*)?$")]] = {}
+    versions: dict[CliFeature, Annotated[str, Meta(pattern=r"^(\d{1,9}(\.\d{1,9})*)?$")]] = {}
     """The oldest version that has each feature."""
-    silent: list[Feature] = []
+    silent: list[CliFeature] = []
     """Those that an older version would pass over without an error."""
 
 

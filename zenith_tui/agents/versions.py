@@ -11,11 +11,11 @@ from collections.abc import Mapping, Sequence
 from zenith_tui import paths
 from zenith_tui.agents.ask_program import ask_program
 from zenith_tui.agents.profile import Profile
-from zenith_tui.agents.recipes import Feature
+from zenith_tui.agents.recipes import CliFeature
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record
 
-FEATURES: dict[Feature, str] = {
+FEATURES: dict[CliFeature, str] = {
     "pane": "a pane",
     "status": "showing whether it works or waits",
     "review": "review",
@@ -46,14 +46,14 @@ def version_in(output: str) -> str:
     return "".join(_VERSION_LINE.findall(output)[-1:])
 
 
-def lacks(profile: Profile, version: str, feature: Feature) -> bool:
+def lacks(profile: Profile, version: str, feature: CliFeature) -> bool:
     """An unknown version lacks what an old one would pass over in silence. The rest fails aloud."""
     if not (needed := profile.needs.versions.get(feature)):
         return False
     return _numbers(version) < _numbers(needed) if version else feature in profile.needs.silent
 
 
-def shortfall(profile: Profile, version: str, features: Sequence[Feature]) -> tuple[str, str] | None:
+def shortfall(profile: Profile, version: str, features: Sequence[CliFeature]) -> tuple[str, str] | None:
     """What this version lacks of `features`, and the way out."""
     if not (lacking := [feature for feature in features if lacks(profile, version, feature)]):
         return None
@@ -69,7 +69,7 @@ def shortfall(profile: Profile, version: str, features: Sequence[Feature]) -> tu
 
 
 async def check(
-    profile: Profile, argv: Sequence[str], env: Mapping[str, str], features: Sequence[Feature]
+    profile: Profile, argv: Sequence[str], env: Mapping[str, str], features: Sequence[CliFeature]
 ) -> str:
     """The version that `argv` prints. Only a remembered one that has all of `features` is not asked again."""
     features = [feature for feature in features if profile.needs.versions.get(feature)]

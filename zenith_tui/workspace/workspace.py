@@ -83,12 +83,20 @@ class Workspace:
         self.demo = Demo(config, self.vault, self.open_note, self.protection.questions, notifier)
 
         attacher = Attacher(config, self.vault.public, self.index, self.open_note)
-        replies = Replies(config, launcher, attacher, self.clients, self.vault.history, self.reviews)
+        replies = Replies(
+            config,
+            launcher,
+            attacher,
+            self.clients,
+            self.vault.history,
+            self.reviews,
+            lambda *args: self.conversations.chat_turns.private_among(*args),
+        )
         inline = InlineRunner(config, launcher, self.open_note, self.reviews)
         self.chat = Chat(
             config, profiles, notifier, panes, replies, inline, self.vault.history, self.settings_files.reload
         )
-        self.conversations = Conversations(
+        self.conversations: Conversations = Conversations(
             config, profiles, panes, self.tabs, tiles, self.chat, self.vault, self.protection, outer, notifier
         )
 

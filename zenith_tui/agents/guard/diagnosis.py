@@ -40,11 +40,11 @@ async def diagnose(config: Config, profiles: Iterable[Profile]) -> list[tuple[bo
     if private.histories:
         found.append((True, GIT_IS_OFF))
     for profile in profiles:
-        if not profile.is_shell and not profile.guard:
+        if not profile.shell and not profile.guard:
             found.append(
                 (False, f"{profile.title}: its profile says guard = false. {EXPLANATIONS[Kind.NONE]}")
             )
-        elif not profile.is_shell and not masked:
+        elif not profile.shell and not masked:
             found.append(
                 _by_rules(profile, await asyncio.to_thread(rules.reach, profile, private, os.environ))
             )

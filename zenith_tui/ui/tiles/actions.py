@@ -151,7 +151,7 @@ class TileActions(Feature):
 
 def is_in_use(pane: Pane) -> bool:
     """Whether to end it could lose work. A shell at its prompt has none."""
-    return pane.running and (not pane.profile.is_shell or pane.runs_a_job())
+    return pane.running and (not pane.profile.shell or pane.runs_a_job())
 
 
 def profile_actions(profiles: Iterable[Profile]) -> Iterator[Action]:

@@ -43,14 +43,14 @@ class Replies:
         clients: Clients,
         history: History,
         reviews: Reviews,
+        withheld: Callable[[Sequence[Turn], Profile], Awaitable[list[Turn]]],
     ) -> None:
+        """`withheld` gives those of the chat's turns that a new agent must not be told of."""
         self.actor = Actor("Chat")
         self.attacher = attacher
         self.edited: Signal[()] = Signal()
-        self.withheld: Callable[[Sequence[Turn], Profile], Awaitable[list[Turn]]] | None = None
-        """Those of the chat's turns that a new agent must not be told of."""
         self._config, self._launcher, self._clients = config, launcher, clients
-        self._history, self._reviews = history, reviews
+        self._history, self._reviews, self._withheld = history, reviews, withheld
         self._given: list[str] = []
         """The tools that the settings give the agent now running, which is permission enough."""
         self._shells: list[str] = []
@@ -99,7 +99,7 @@ class Replies:
         self._given, self._shells = recipe.tools_for(mode.abilities), recipe.tools.get("bash", [])
         unknown = [each for each in transcript.turns if each.answered and not each.known]
         unknown = [each for each in unknown if each.state in ("done", "stopped")]
-        withheld = await self.withheld(unknown, profile) if self.withheld and not mode.conversation else []
+        withheld = [] if mode.conversation else await self._withheld(unknown, profile)
         if withheld:
             turn.notice(f"{profile.title} is not told of the earlier turns that may hold private text.")
         recap = await self.attacher.recap([each for each in unknown if each not in withheld])

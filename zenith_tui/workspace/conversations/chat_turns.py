@@ -33,14 +33,13 @@ class ChatTurns:
         self._running: dict[Turn, PrivatePaths | None] = {}
         """What was private as each began; None if it had a shell that nothing guarded."""
         self._recording = TaskQueue()
-        chat.replies.withheld = self._private_among
         chat.changed.connect(self._follow)
         chat.ended.connect(self._ended)
 
     async def settle(self) -> None:
         await self._recording.settle()
 
-    async def _private_among(self, turns: Sequence[Turn], profile: Profile) -> list[Turn]:
+    async def private_among(self, turns: Sequence[Turn], profile: Profile) -> list[Turn]:
         """An inline command's turn saw only its note, which the chat itself checks."""
         if not (self._provenance.private_now and self._provenance.is_guarded(profile)):
             return []

@@ -53,7 +53,7 @@ class Conversations:
         self._provenance = provenance = Provenance(config, log, protection)
         self.lookup = lookup = Lookup(profiles, tabs, outer, chat, log)
         self._pane_turns = turns = PaneTurns(panes, log, provenance)
-        self._chat_turns = ChatTurns(config, chat, profiles, log, provenance, lookup.with_all_shown)
+        self.chat_turns = ChatTurns(config, chat, profiles, log, provenance, lookup.with_all_shown)
         self.resumer = Resumer(config.vault, panes, tiles, chat, notifier)
         self.handover = Handover(config, profiles, panes, notifier, turns, provenance, self.of_pane)
         self._retagger = Retagger(log, provenance, notifier, lambda *args: self._saver.make_private(*args))
@@ -118,7 +118,7 @@ class Conversations:
         if pane and pane.tracker:
             await pane.tracker.refresh()
         await self._pane_turns.settle()
-        await self._chat_turns.settle()
+        await self.chat_turns.settle()
 
     def _pane_rested(self, pane: Pane) -> None:
         async def find() -> FoundConversation | None:

@@ -106,7 +106,7 @@ class Protection:
 
     async def _protected(self, launch: Launch, headless: bool, shell: bool) -> Protected:
         guard, profile = self.guard, launch.profile
-        if profile.is_shell:
+        if profile.shell:
             return Protected(launch, Kind.OWN, guard)
         toolless = not shell if headless else profile.vault_tools_only
         if reason := self._why_unguarded(profile):
