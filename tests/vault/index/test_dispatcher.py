@@ -96,6 +96,15 @@ def test_no_trace_of_a_private_note_stays_in_the_index_file(root, indexed, seed)
     assert [number for number in hidden if f"q{number}q".encode() in stored] == []
 
 
+def test_only_the_user_is_answered_while_it_is_unknown_what_is_private(root, indexed):
+    ask = indexed({"a.md": "kiwi"})
+    put(paths.state_dir(root), {"privacy.json": "{"})
+    for request in (requests.SearchNotes("kiwi"), requests.CountTags()):
+        with pytest.raises(requests.QueryRefused, match=r"No note is served.*is damaged"):
+            ask(request)
+    assert ask(requests.FindNames("a", 1, for_user=True))[0].path == "a.md"
+
+
 def test_the_user_still_finds_private_notes_by_name(indexed):
     ask = indexed({"Diary.md": "#HIDE", "a.md": "[[Diary]]"})
     assert [name.path for name in ask(requests.FindNames("dia", 5, for_user=True))] == ["Diary.md"]
