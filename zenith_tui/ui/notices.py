@@ -20,7 +20,8 @@ class Notices:
 
     def deliver(self) -> None:
         notifier = self._notifier
-        while self._app.terminals.viewers and notifier.unread_notices:
+        would_show = self._app.terminals.viewers and not isinstance(self._app.screen, Choose)
+        while would_show and notifier.unread_notices:
             notice = notifier.unread_notices.popleft()
             self._app.notify(notice.text, severity=notice.severity)
         if notifier.questions and (self._asking is None or self._asking.done()):
