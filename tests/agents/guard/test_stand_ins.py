@@ -18,7 +18,9 @@ from zenith_tui.storage import write_atomically
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only the Linux guard has them")
 
-RECIPE = StorageRecipe(folder="", conversations=["talks", "backups"], logs=["prompts"])
+RECIPE = StorageRecipe(
+    folder="", conversations=["talks", "backups"], shared=["talks/*/memory"], logs=["prompts"]
+)
 LONG = b"words " * 100
 
 
@@ -51,6 +53,16 @@ def test_one_conversation_goes_in_and_all_that_is_written_comes_out(
     stand_in.close()
     written = {"talks/p/one.jsonl": LONG * 2, "talks/p/one/state": b"newer", "prompts": b"earlier\na\nbc\n"}
     assert contents(tmp_path) == own | others | written
+
+
+def test_two_first_launches_both_keep_what_they_wrote_to_a_shared_folder(tmp_path: Path) -> None:
+    for text, (stand_in, inside) in {"one": made(tmp_path), "two": made(tmp_path)}.items():
+        put(inside, {"talks/p/memory/MEMORY.md": text})
+        stand_in.close()
+    assert sorted(contents(tmp_path / "talks/p/memory").values()) == [b"one", b"two"]
+    later = StandIn.make(CliStorage(tmp_path, RECIPE, {}, is_own=True))
+    assert later.binds([])[0][0] == tmp_path / "talks/p/memory"
+    later.close()
 
 
 def test_nothing_is_lost_with_a_stand_in_that_is_removed(tmp_path: Path) -> None:

@@ -7,6 +7,7 @@ know which conversations are private, and none that begins later can come into v
 """
 
 import contextlib
+import fnmatch
 import logging
 import os
 import shutil
@@ -126,9 +127,17 @@ class StandIn:
 
     def _put(self, path: Path) -> None:
         ours, real = self._root / path, self._real / path
-        if not real.exists() or (path in self._linked and _is_newer(ours, real)):
+        if path not in self._linked and real.exists() and self._is_shared(path):
+            # The folder was not there to share when two launches began, and each has written this file.
+            real = real.with_stem(f"{real.stem}-{self._root.name}")
+            if not real.exists() or _is_newer(ours, real):
+                _link(ours, real)
+        elif not real.exists() or (path in self._linked and _is_newer(ours, real)):
             _link(ours, real)
             self._linked.add(path)
+
+    def _is_shared(self, path: Path) -> bool:
+        return any(fnmatch.fnmatchcase(str(path), f"{each}/*") for each in self._storage.recipe.shared)
 
     def _withdraw(self, path: Path) -> None:
         self._linked.remove(path)
