@@ -13,6 +13,11 @@ _STATX_BTIME = 0x800
 _STATX = struct.Struct("=I76xqI164x")  # stx_mask, and the seconds and nanoseconds of stx_btime
 
 
+def stamp_of(found: os.stat_result) -> int:
+    """It changes when the file does, unless that is within one tick of the file system's clock."""
+    return hash((found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+
+
 def birth_ns(path: str | os.PathLike[str]) -> int:
     """0 if the file is not there, or its file system does not say. A symlink is not followed."""
     if sys.platform == "linux":

@@ -15,6 +15,7 @@ import msgspec
 
 from zenith_tui import paths
 from zenith_tui.errors import ZenithError
+from zenith_tui.file_identity import stamp_of
 from zenith_tui.storage import Record, load_record, write_atomically
 from zenith_tui.vault.pdf import parser, protocol
 from zenith_tui.vault.pdf.parser import ParsedPdf
@@ -54,7 +55,7 @@ class PdfSummaries:
     def known(self, place: str) -> PdfSummary | None:
         """It never parses."""
         found = os.stat(place)
-        if summary := self._by_stamp.get(stamp := _stamp(found)):
+        if summary := self._by_stamp.get(stamp := stamp_of(found)):
             return summary
         stored = self._load(found.st_size)
         if summary := stored.by_digest.get(stored.digests.get(stamp, "")):
@@ -88,7 +89,7 @@ class PdfSummaries:
         found, digest = os.stat(place), _digest(place)
         is_settled = _is_settled(found)
         parsed = parser.read_pages(place)
-        if _stamp(os.stat(place)) != _stamp(found) or not (is_settled or _digest(place) == digest):
+        if stamp_of(os.stat(place)) != stamp_of(found) or not (is_settled or _digest(place) == digest):
             raise PdfChanged(0, "it changed while it was read")
         hashtags = " ".join(sorted(parsed.hashtags))
         summary = PdfSummary(digest, parsed.page_count, hashtags, parsed.problem)
@@ -107,7 +108,7 @@ class PdfSummaries:
         """If two processes write at once, one's PDF is merely parsed again."""
         before = self._load(found.st_size)
         summaries = [*before.by_digest.items(), (summary.digest, summary)]
-        digests = [*before.digests.items(), *([(_stamp(found), summary.digest)] if by_stamp else [])]
+        digests = [*before.digests.items(), *([(stamp_of(found), summary.digest)] if by_stamp else [])]
         stored = _OfOneSize(dict(summaries[-_MOST_OF_ONE_SIZE:]), dict(digests[-_MOST_OF_ONE_SIZE:]))
         try:
             write_atomically(self._file(found.st_size), msgspec.json.encode(stored))
@@ -118,10 +119,6 @@ class PdfSummaries:
 
 class PdfChanged(OSError):
     """It is still being written."""
-
-
-def _stamp(found: os.stat_result) -> int:
-    return hash((found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
 
 
 def _is_settled(found: os.stat_result) -> bool:

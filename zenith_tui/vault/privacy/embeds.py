@@ -15,6 +15,7 @@ import msgspec
 
 from zenith_tui import __version__, paths
 from zenith_tui.errors import ZenithError
+from zenith_tui.file_identity import stamp_of
 from zenith_tui.storage import Record, load_record, write_atomically
 from zenith_tui.vault import disk
 from zenith_tui.vault.kinds import FileKind, holds_links, is_canvas, kind_of
@@ -228,9 +229,7 @@ class EmbedTable:
                 self._set(path, None)
                 return True
             is_fresh = abs(time.time_ns() - found.st_ctime_ns) < _CLOCK_TICK_NS
-            stamp = (
-                0 if is_fresh else hash((found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
-            )
+            stamp = 0 if is_fresh else stamp_of(found)
             if stamp and stamp == self._notes.get(path, _UNSCANNED).stamp:
                 return False
             with open(self._root + path, "rb") as file:

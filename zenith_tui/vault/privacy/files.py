@@ -5,6 +5,7 @@ import time
 import zlib
 from collections.abc import Iterator
 
+from zenith_tui.file_identity import stamp_of
 from zenith_tui.windows_paths import is_real_folder
 
 _NEVER_NOTES = frozenset({".git", ".jj", ".hg", ".obsidian"})
@@ -23,8 +24,7 @@ def settled_stamp(place: str, found: os.stat_result) -> int | None:
     """It changes with the file. None for one so young that it could change without its times changing."""
     if time.time_ns() - max(found.st_mtime_ns, found.st_ctime_ns) <= COARSEST_CLOCK_NS:
         return None
-    name = zlib.crc32(place.encode(errors="replace"))
-    return hash((name, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+    return hash((zlib.crc32(place.encode(errors="replace")), stamp_of(found)))
 
 
 def entries_below(root: str, folder: str, unlisted: list[str]) -> Iterator[tuple[str, os.DirEntry[str]]]:

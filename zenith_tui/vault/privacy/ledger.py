@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.file_identity import birth_ns
+from zenith_tui.file_identity import birth_ns, stamp_of
 from zenith_tui.storage import Record, write_atomically
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self._file = folder / "privacy.json"
         self._entries = Entries()
-        self._stamp: tuple[int, ...] | None = ()
+        self._stamp: int | None = None
         self._is_unsaved = False
         self._threads = threading.RLock()
 
@@ -161,12 +161,11 @@ class Ledger:
                 "private folders then become public."
             ) from error
 
-    def _stamp_now(self) -> tuple[int, ...] | None:
+    def _stamp_now(self) -> int | None:
         try:
-            found = os.stat(self._file)
+            return stamp_of(os.stat(self._file))
         except FileNotFoundError:
             return None
-        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def size_of(found: os.stat_result) -> int:
