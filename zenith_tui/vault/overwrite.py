@@ -122,7 +122,8 @@ def _read_from(file: FileIO, offset: int) -> bytes:
 
 
 def _serve(channel: socket.socket) -> None:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        return
     while True:
         request, descriptors, *_ = socket.recv_fds(channel, _REQUEST.size, 1)
         if not descriptors:
