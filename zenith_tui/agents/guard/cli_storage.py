@@ -31,7 +31,9 @@ class CliStorage:
 
     @property
     def temporary(self) -> set[Path]:
-        values = {"uid": "" if sys.platform == "win32" else str(os.getuid())}
+        values = {"uid": ""}
+        if sys.platform != "win32":
+            values["uid"] = str(os.getuid())
         return {self.folder / expanded(filled(each, values), self.env) for each in self.recipe.temporary}
 
     @property

@@ -19,9 +19,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from zenith_tui.agents.guard import linux, masks
-from zenith_tui.agents.guard.covers import Covers
 
 assert sys.platform == "linux"
+
+from zenith_tui.agents.guard.covers import Covers  # noqa: E402
 
 IN_CLOSE_WRITE, IN_MOVED_FROM, IN_MOVED_TO, IN_CREATE, IN_DELETE = 0x8, 0x40, 0x80, 0x100, 0x200
 WATCHED_EVENTS = IN_CLOSE_WRITE | IN_MOVED_FROM | IN_MOVED_TO | IN_CREATE | IN_DELETE

@@ -185,7 +185,8 @@ def _resumed(launch: Launch) -> Iterator[tuple[str, Path]]:
 
 
 def _locked(file: Path) -> BinaryIO:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise OSError("Windows has no flock")
     import fcntl
 
     with contextlib.ExitStack() as on_failure:
