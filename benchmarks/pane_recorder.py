@@ -75,7 +75,9 @@ def agent(*command: str) -> Recording:
     recording = Recording(list(command))
     recording.press("", 6)
     for number, prompt in enumerate(script):
-        recording.press(prompt, 0.5)
+        recording.press(f"\x1b[200~{prompt}\x1b[201~", 0)
+        recording.wait_for(prompt)
+        recording.press("", 0.5)  # or Enter is taken for part of the paste
         recording.press("\r", 0.5)
         recording.wait_for(f"End of {number}.")
     if recording.terminal.wants_mouse:
