@@ -173,6 +173,7 @@ def test_rows_that_were_looked_up_are_as_if_drawn(monkeypatch: pytest.MonkeyPatc
 
     settings = [f"\x1b[?{mode}{end}" for mode in (6, 7, 2027) for end in "hl"]
     others = [*settings, "\x1b[2;3r", "\x1b[r", "\x1b[2J", "\x1b[b", "\x1b(0", "\x1b(0\x0e", "\x0fq"]
+    others += ["\x1b]0;open", "\x1bP", "\x1b[3"]
     others += ["\x1b[!p\x1b[2J"] * 6
     drawn_bytes = []
     run_text = Interpreter._run_text

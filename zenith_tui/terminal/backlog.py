@@ -40,11 +40,11 @@ class Backlog:
         self._screen, self._interpreter = screen, interpreter
         self._waiting: list[str] = []
         self._length = 0
-        self._rest = ""
+        self._unfinished = ""
         """What the interpreter left of the last read."""
 
     def feed(self, text: str) -> None:
-        text, self._rest = self._rest + text, ""
+        text, self._unfinished = self._unfinished + text, ""
         may_wait = self._waiting or len(text) >= SHORTEST
         if (
             may_wait
@@ -60,7 +60,7 @@ class Backlog:
                     self.settle()
         else:
             self.settle()
-            self._rest = self._interpreter.run_most(text)
+            self._unfinished = self._interpreter.run_most(text)
 
     def settle(self) -> None:
         """Bring the screen up to date."""
@@ -68,8 +68,8 @@ class Backlog:
             text = "".join(self._waiting)
             self._waiting, self._length = [], 0
             self._interpreter.run(self._skip(text))
-        elif self._rest:
-            text, self._rest = self._rest, ""
+        elif self._unfinished:
+            text, self._unfinished = self._unfinished, ""
             self._interpreter.run(text)
 
     def _screen_is_ordinary(self) -> bool:

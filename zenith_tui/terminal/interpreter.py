@@ -53,9 +53,9 @@ class Interpreter:
     def run_most(self, text: str) -> str:
         """Returns an end that only draws, and is quicker run together with what follows."""
         is_picture = len(text) > SAMPLE and _PICTURE.search(text, 0, SAMPLE) and self._run_picture(text)
-        rest = "" if is_picture else self._rows.run(text)
+        unfinished = "" if is_picture else self._rows.run(text)
         self._screen.scrollback.trim()
-        return rest
+        return unfinished
 
     def forget(self) -> None:
         """Programs hold style marks and columns, so they must go after a sweep or a resize."""

@@ -12,6 +12,7 @@ from pyte.modes import DECAWM, DECOM
 from zenith_tui.terminal import modes
 from zenith_tui.terminal.rows import EMPTY, Row
 from zenith_tui.terminal.screen import Screen
+from zenith_tui.terminal.tokenizer import unfinished_at
 
 SHORTEST = 256
 """Less than this, such as the echo of a key, is no redraw."""
@@ -44,6 +45,8 @@ class RowCache:
         self._results: dict[tuple[str, str, Row], tuple[Row, int, str, bool]] = {}
         """From a redraw, the pen and the old row, to the new row and the screen's state after it."""
         self._setting: object = None
+        self._cut_short = ""
+        """Other output that ends inside a sequence, to which the CR of the next redraw may belong."""
         self._credit = TRIAL
         self._rest, self._rest_left = SHORTEST_REST, 0
 
@@ -61,6 +64,9 @@ class RowCache:
         if not parts[-1] and _is_one_row(parts[-_PARTS]):
             unfinished, parts[-_PARTS:] = parts[-_PARTS], []
         found = self._run_rows(iter(parts))
+        if self._cut_short:
+            ending, self._cut_short, unfinished = self._cut_short + unfinished, "", ""
+            self._draw(ending)
         self._credit += found - (len(text) - found) // 2
         if self._credit > 4 * TRIAL:
             self._credit, self._rest = 4 * TRIAL, SHORTEST_REST
@@ -102,6 +108,10 @@ class RowCache:
     def _run_other(self, text: str) -> bool:
         """Returns whether results apply afterwards."""
         screen = self._screen
+        text, self._cut_short = self._cut_short + text, ""
+        if unfinished_at(text) < len(text):
+            self._cut_short = text
+            return False
         self._draw(text)
         setting = DECAWM in screen.mode, modes.GRAPHEME_CLUSTERS in screen.mode, screen.emoji_widths
         if setting != self._setting:

@@ -27,6 +27,12 @@ split = re.compile(rf"({_FIRST}(?:{_OTHERS}|))").split
 """Text and runs of sequences in turn, beginning and ending with text, which may be empty."""
 
 
+def unfinished_at(text: str) -> int:
+    """Where the sequence begins that the text ends in the middle of, or else the text's length."""
+    last = text.rfind("\x1b")
+    return last if last >= 0 and _UNFINISHED.fullmatch(text, last) else len(text)
+
+
 class Assembler:
     """Holds back the end of a read until the character or sequence that it cuts is whole."""
 
@@ -46,11 +52,9 @@ class Assembler:
                 return ""
             text = "".join(self._held) + text
             self._held, self._held_length, self._opening = [], 0, ""
-        last = text.rfind("\x1b")
-        if last >= 0 and _UNFINISHED.fullmatch(text, last):
-            self._hold(text[last:])
-            return text[:last]
-        return text
+        if (end := unfinished_at(text)) < len(text):
+            self._hold(text[end:])
+        return text[:end]
 
     def _hold(self, text: str) -> None:
         self._held.append(text)
