@@ -102,6 +102,8 @@ class InputDecoder:
         return ESCAPE_WAIT if self._held.endswith(b"\x1b") else 10 * ESCAPE_WAIT
 
     def feed(self, data: bytes) -> list[Input]:
+        if len(data) == 1 and b" " <= data <= b"~" and not self.pending:  # as nearly every key comes
+            return list(_interpret(data))
         data, self._held = self._held + data, b""
         return self._decode(data, final=False)
 

@@ -18,7 +18,7 @@ _MOST_SELECTORS = 2048
 _END_LINK = "\x1b]8;;\x1b\\"
 _RUN = re.compile(r"((.)(?>\2*))", re.DOTALL)
 _AGREED = (
-    r"\x00-\xac\xae-\u052f\u2010-\u2027\u2190-\u22ff\u2500-\u259f"
+    r"\x00-\xac\xae-\u058a\u2010-\u2027\u2190-\u22ff\u2500-\u259f"
     r"\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60"
 )
 """Alphabets, punctuation, box drawing and CJK: the characters on whose width all terminals agree."""

@@ -27,6 +27,10 @@ class Painter:
         """Something may lie over the panes, so they must be painted through Textual."""
         return has_dialog(self._app) or self._runner.armed or self._app.has_toasts
 
+    @property
+    def layout_version(self) -> int:
+        return self._app.repaints
+
     def paint(self, frame: str) -> None:
         """Show a frame in one piece, and leave the hardware cursor where the user types."""
         if not self.is_watched or self._app.screen.outer_size != self._display.size:

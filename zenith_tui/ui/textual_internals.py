@@ -114,6 +114,8 @@ class EmbeddedApp(App[None], inherit_bindings=False):
         self.drew: Signal[str] = Signal()
         """Textual has a frame to show."""
         self.failure: Exception | None = None
+        self.repaints = 0
+        """How often Textual has asked for one. No widget moves in between."""
         self._changed: set[Region] = set()
 
     def get_default_screen(self) -> Screen[None]:
@@ -125,7 +127,7 @@ class EmbeddedApp(App[None], inherit_bindings=False):
 
     @property
     def has_toasts(self) -> bool:
-        return bool(self._notifications)
+        return bool(self._notifications._notifications and self._notifications)  # the second tells the time
 
     def is_showing(self, widget: Widget) -> bool:
         """`is_attached` without its walk to the root: a widget is detached before its parent is."""
@@ -133,6 +135,7 @@ class EmbeddedApp(App[None], inherit_bindings=False):
 
     def repaint(self, regions: Iterable[Region]) -> None:
         """In a turn of its own, after any others: opening a dialog lays it out several times in a row."""
+        self.repaints += 1
         if self.terminals.viewers:  # one that attaches later gets a whole frame
             was_due = bool(self._changed)
             self._changed.update(regions)

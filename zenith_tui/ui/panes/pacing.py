@@ -35,15 +35,14 @@ class Pacer:
         self._has_paused = False
         if self._free_paints:
             self._free_paints -= 1
-            self.paint()
+            self._paint()
+            self._rest(0)
         elif self._timer is None:
             self._paint_if_due()
 
-    def paint(self) -> None:
+    def _rest(self, cost: float) -> None:
         self.cancel()
-        started = time.thread_time()
-        self._paint()
-        cost, now, is_focused = time.thread_time() - started, time.monotonic(), self._is_focused()
+        now, is_focused = time.monotonic(), self._is_focused()
         affordable = min(cost / PAINT_SHARE, LONGEST_INTERVAL)
         self._due = self._due_if_paused = now + max(
             affordable, FOCUSED_INTERVAL if is_focused else BACKGROUND_INTERVAL
@@ -54,7 +53,9 @@ class Pacer:
     def _paint_if_due(self) -> None:
         now = time.monotonic()
         if now >= self._due or (self._has_paused and now >= self._due_if_paused):
-            self.paint()
+            started = time.thread_time()
+            self._paint()
+            self._rest(time.thread_time() - started)
         else:
             look_again = min(max(self._due_if_paused, now + PAUSE), self._due)
             self._timer = self._loop.call_later(look_again - now, self._paint_if_due)

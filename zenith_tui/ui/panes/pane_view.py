@@ -57,6 +57,8 @@ class PaneView(Widget):
         self._shown: Frame | None = None
         """None while the pane cannot be seen, and so is not kept up to date."""
         self._shown_in = Region()
+        self._placed_at = -1
+        """The layout in which it was last found there."""
         self._is_hidden = False
         self._strips: dict[Row, Strip] = {}
         self._typed_ahead: list[Key | Paste] = []
@@ -199,11 +201,21 @@ class PaneView(Widget):
     def _paint(self) -> None:
         if self.parent is None or self._is_hidden:
             return
-        painter, before = self._painter, self._shown
+        self._paint_changed_rows()
         self._limit_held_frame()
         self._update_note()
-        region = self._shown_in
-        if before is None or not painter.is_watched or region != self.region:
+
+    def _has_moved(self) -> bool:
+        """Asking Textual where a widget is takes long, so an echo does not unless the layout may differ."""
+        if self._placed_at != self._painter.layout_version:
+            if self.region != self._shown_in:
+                return True
+            self._placed_at = self._painter.layout_version
+        return False
+
+    def _paint_changed_rows(self) -> None:
+        painter, before, region = self._painter, self._shown, self._shown_in
+        if before is None or not painter.is_watched or self._has_moved():
             self._shown = None
             if painter.is_watched and self.region:
                 self.refresh()

@@ -267,9 +267,9 @@ class Pane:
     def enter(self, event: Input) -> None:
         """Input from the user."""
         if isinstance(event, Paste) or (isinstance(event, Key) and not event.released):
+            self.write(encode(event, self.terminal))
             answering = self.state == "blocked"
             submits = not answering and self.prompt_line.follow(event, self.terminal)
-            self.write(encode(event, self.terminal))
             self._output.note_key()
             self.status.typed()
             if isinstance(event, Key):

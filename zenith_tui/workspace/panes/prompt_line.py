@@ -38,7 +38,7 @@ class PromptLine:
         """A prompt that was pasted, and not submitted."""
 
     def follow(self, event: Key | Paste, terminal: Terminal) -> bool:
-        """Call before the program gets the input. Returns whether it submits a prompt."""
+        """Call before the program's echo is drawn. Returns whether it submits a prompt."""
         self.inputs += 1
         if time.monotonic() - self._last_key > KEY_PAUSE:
             self._forget_answer(terminal)
