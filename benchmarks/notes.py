@@ -19,12 +19,14 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from benchmarks.host import rest
 from benchmarks.large_vault import Writer, make_vault
 from benchmarks.pauses import Pauses
 from tests.support.session import Session, Zenith, using
 
 SIZE = (160, 45)
-QUIET = 0.15
+QUIET = 0.1
+"""Shorter than the pause in typing that search waits for before it counts all its results."""
 QUERIES = 5
 EMBEDDING_PAGES = 6
 STOCK_READER = """
@@ -84,7 +86,9 @@ def long_note(characters: int, name: str) -> str:
 def typing(session: Session, queries: list[str], clear: bytes = b"\x15") -> list[float]:
     times = []
     for query in queries:
-        times += [settled(session, letter.encode()) for letter in query]
+        for letter in query:
+            times.append(settled(session, letter.encode()))
+            rest(session, QUIET)  # for that count
         settled(session, clear)
     return times
 
