@@ -11,7 +11,7 @@ from tests.agents.launching import bare_env, launch_of, program, write_profile
 from tests.support.waiting import eventually
 from zenith_tui.agents import status_signs
 from zenith_tui.agents.conversations import transcripts
-from zenith_tui.agents.conversations.tracker import Conversation
+from zenith_tui.agents.conversations.tracker import ConversationTracker
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.agents.status_signs import StatusSigns
 from zenith_tui.workspace.panes.status import PaneStatus
@@ -79,7 +79,7 @@ async def test_a_title_cut_short_names_the_conversation(home, root):
         meta = {"type": "session_meta", "payload": {"id": each, "session_id": each, "cwd": str(root)}}
         (folder / f"rollout-2027-01-04T10-00-00-{each}.jsonl").write_text(json.dumps(meta) + "\n")
     launch = await launch_of("codex", root)
-    conversation = Conversation(launch.profile, launch, os.getpid())
+    conversation = ConversationTracker(launch.profile, launch, os.getpid())
     for shown, expected in ((one, one), (unsaved, None), (two, two), (one, one)):
         conversation.titled(f"{shown[:29]}...")
         await conversation.refresh()
@@ -89,7 +89,7 @@ async def test_a_title_cut_short_names_the_conversation(home, root):
 async def test_a_switch_that_nothing_shows_is_followed_only_if_one_conversation_took_the_prompt(home, root):
     program(home / "bin/gemini", "echo 99.0.0")
     launch = await launch_of("gemini", root)
-    conversation = Conversation(launch.profile, launch, os.getpid())
+    conversation = ConversationTracker(launch.profile, launch, os.getpid())
     (chats := home / ".gemini/tmp/vault/chats").mkdir(parents=True)
     (chats.parent / ".project_root").write_text(str(root.resolve()))
 
@@ -110,7 +110,7 @@ async def test_a_switch_that_nothing_shows_is_followed_only_if_one_conversation_
     assert await turn_in("another-pane", "after-clear") is None
     assert await turn_in("after-clear") == "after-clear"
     other = await launch_of("gemini", root)
-    beside = Conversation(other.profile, other, os.getpid())
+    beside = ConversationTracker(other.profile, other, os.getpid())
     assert await turn_in(other.conversation, "cleared-again") == "cleared-again"
     beside.state_changed("exited")
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.agents.launching import bare_env, launch_of
 from zenith_tui.agents.conversations import transcripts
-from zenith_tui.agents.conversations.tracker import Conversation
+from zenith_tui.agents.conversations.tracker import ConversationTracker
 from zenith_tui.agents.profiles import Profiles
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts")
@@ -76,7 +76,7 @@ def test_a_marker_from_before_a_reboot_is_not_believed(home):
 async def test_an_answer_waits_for_its_turn_to_reach_the_transcript(home, root):
     launch = await launch_of("claude", root)
     append(home / f".claude/sessions/{os.getpid()}.json", [{"sessionId": "abc"}])
-    conversation = Conversation(launch.profile, launch, os.getpid())
+    conversation = ConversationTracker(launch.profile, launch, os.getpid())
     await conversation.refresh()
     assert conversation.id is None
     path = append(home / ".claude/projects/p/abc.jsonl", claude_turn("the turn before"))

@@ -21,10 +21,10 @@ RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 TIMESTAMP_SLACK = 0.02
 SAME_MOMENT = 1.0
 
-_trackers: "WeakSet[Conversation]" = WeakSet()
+_trackers: "WeakSet[ConversationTracker]" = WeakSet()
 
 
-class Conversation:
+class ConversationTracker:
     def __init__(self, profile: Profile, launch: Launch, pid: int) -> None:
         self.id = launch.conversation if launch.resumed else None
         """None while there is nothing to resume."""

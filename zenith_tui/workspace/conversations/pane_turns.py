@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from zenith_tui.agents.accounts import account_of
 from zenith_tui.agents.conversations.past import PastTurn
-from zenith_tui.agents.conversations.tracker import Conversation
+from zenith_tui.agents.conversations.tracker import ConversationTracker
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
 from zenith_tui.errors import ZenithError
@@ -66,7 +66,7 @@ class PaneTurns:
     def __init__(self, panes: Panes, log: ConversationLog, provenance: Provenance) -> None:
         self._panes, self._log, self._provenance = panes, log, provenance
         self._followed: WeakKeyDictionary[Pane, _Followed] = WeakKeyDictionary()
-        self._trackers: WeakSet[Conversation] = WeakSet()
+        self._trackers: WeakSet[ConversationTracker] = WeakSet()
         self._recording = TaskQueue()
         provenance.private_changed.connect(lambda: self._recording.add(self._judge_all))
         panes.pane_changed.connect(self._changed)

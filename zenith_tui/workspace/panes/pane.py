@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from zenith_tui.agents.conversations.tracker import Conversation
+from zenith_tui.agents.conversations.tracker import ConversationTracker
 from zenith_tui.agents.guard.protected import Protected
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.profile import Profile
@@ -89,7 +89,7 @@ class Pane:
         self._in_turn = False
         self._seen_in: Path | None = None
         self._program: Program[Child] | None = None
-        self.tracker: Conversation | None = None
+        self.tracker: ConversationTracker | None = None
         self._signs: StatusSigns | None = None
         self._output = PaneOutput(scheduler, self.terminal.feed, self._output_fed)
 
@@ -234,7 +234,7 @@ class Pane:
         self.exit_status, self.unseen, self.has_worked = None, False, False
         self.started_at, self.last_output = time.monotonic(), 0.0
         self.status = PaneStatus(self._state_changed, is_agent=self.is_known_agent)
-        self.tracker = Conversation(self.profile, launch, child.pid)
+        self.tracker = ConversationTracker(self.profile, launch, child.pid)
         self.tracker.changed.connect(self.changed.emit)
         signs = self.profile.status
         self._signs = StatusSigns(signs, self.status.report, self.tracker.transcript) if signs else None
