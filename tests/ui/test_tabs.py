@@ -8,6 +8,8 @@ import pytest
 from tests.support import scripted_agent
 from tests.support.app import running_app
 from zenith_tui.terminal.inputs import LEFT, RIGHT, Mouse
+from zenith_tui.ui import notices
+from zenith_tui.ui.tiles import agent_sidebar
 from zenith_tui.ui.tiles.agent_rows import duration, until_duration_changes
 from zenith_tui.workspace.panes.scripting import send_prompt
 
@@ -70,7 +72,8 @@ async def test_a_day_with_two_tabs(root, repo):
         await user.until(lambda: "≡ 2 one 2" in user.lines()[0])
 
 
-async def test_the_sidebar_and_the_tile_follow_a_shell_to_another_folder_and_branch(root, repo):
+async def test_the_sidebar_and_the_tile_follow_a_shell_to_another_folder_and_branch(root, repo, monkeypatch):
+    monkeypatch.setattr(agent_sidebar, "BRANCH_INTERVAL", 0.05)
     async with running_app(root, (80, 24), ["shell"]) as (app, user):
         await user.command("w")
         await user.see("Agents")
@@ -174,7 +177,8 @@ async def test_the_hint_panel_keeps_its_groups_whole_at_80x24(root):
             assert (x, y < last_y) == (last_x, True)
 
 
-async def test_a_menu_opens_at_the_click_and_dialogs_do_not_pile_up(root):
+async def test_a_menu_opens_at_the_click_and_dialogs_do_not_pile_up(root, monkeypatch):
+    monkeypatch.setattr(notices, "TYPING_PAUSE", 0.3)
     async with running_app(root, (80, 24), ["shell"]) as (app, user):
         await user.see("≡ 1 Shell")
         await user.press(Mouse(30, 8, RIGHT), Mouse(30, 8, RIGHT, "release"))

@@ -92,9 +92,8 @@ class ClientsPanel(Dialog[None]):
     def _show_clients(self) -> None:
         chosen, self._redraw = self._chosen, None
         self._shown = list(self._clients.connected)
-        options = self.query_one("#clients", OptionList)
-        options.set_options([self._row(client) for client in self._shown])
-        options.highlighted = self._shown.index(chosen) if chosen in self._shown else 0
+        place = self._shown.index(chosen) if chosen in self._shown else 0
+        self.query_one("#clients", ChoiceList).show(map(self._row, self._shown), place)
         self._show_calls()
 
     def _show_calls(self) -> None:
