@@ -50,6 +50,7 @@ async def test_a_day_with_daily_notes_templates_and_tags(tmp_path: Path) -> None
         await user.see("Log of Idea")
         expected = "Log of 2031-05-06\n#work/garden\nLog of 2031-05-06\n"
         await user.until(lambda: (root / "Days/2031-05-06.md").read_text() == expected)
-        put(root, {".obsidian/bookmarks.json": '{"items": [{"path": "Idea.md"}]}'})
+        put(tmp_path, {"shared.json": '{"items": [{"path": "Idea.md"}]}'})
+        (root / ".obsidian/bookmarks.json").symlink_to(tmp_path / "shared.json")  # so it cannot follow
         await app.workspace.open_note.move("Idea.md", "Plan")
         await user.see("bookmark of Idea.md")
