@@ -309,11 +309,14 @@ def test_each_match_holds_the_required_text():
         r".(?:word){e<=1}": None,
         r".\x41bc": None,
         r"[[:alpha:]]": None,
+        r"\[[^]abc]+": None,
+        r"[^a]bc": "bc",
     }
     assert {pattern: required_text(pattern) for pattern in known} == known
     rng, narrowed = random.Random(3), 0
     pieces = [
-        *"aabbA .^$*+?||(())",
+        *"aabbA .^$*+?||(())[]]",
+        "[^",
         r"\.",
         r"\b",
         r"\w",
@@ -325,7 +328,7 @@ def test_each_match_holds_the_required_text():
         "(?<=",
         "(?i)",
     ]
-    lines = ["".join(rng.choices("abA. ", k=rng.randint(0, 6))) for _ in range(100)]
+    lines = ["".join(rng.choices("abA. ]", k=rng.randint(0, 6))) for _ in range(100)]
     for pattern in {"".join(rng.choices(pieces, k=rng.randint(2, 7))) for _ in range(3000)}:
         if required := required_text(pattern):
             with contextlib.suppress(requests.QueryRefused):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 _FLAGS = re.compile(r"\(\?[aimsu]+\)")
 _TOKEN = re.compile(
     r"""(?: (?P<letter>\\[^0-9A-Za-z]|[^\\\[(){}|.^$*+?]) | (?P<edge>\$|\\b) | (?P<close>\))
-          | [.^] | \\[ABdDnsStwWZ] | \\[pP]\{\w+\} | \[\^?(?:\\.|[^\\\[\]])+\]
+          | [.^] | \\[ABdDnsStwWZ] | \\[pP]\{\w+\} | \[(?!\^\])(?:\\.|[^\\\[\]])+\]
         ) (?P<repeat>(?:[*+?]|\{\d+(?:,\d*)?\})[?+]?)?
       | (?P<lookaround>\(\?<?[=!]) | (?P<open>\((?:\?:|\?P?<\w+>)?) | (?P<bar>\|)""",
     re.X | re.S,
