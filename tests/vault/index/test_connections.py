@@ -50,8 +50,8 @@ def test_without_the_model_related_notes_share_telling_words(indexed):
     ask = indexed(
         {
             "Raft.md": "The leader wins an election with a quorum. See [[Zab]].",
-            "Paxos.md": "---\na: b\n---\nA **quorum** elects the leader.",
-            "Zab.md": "It has a leader.",
+            "Paxos.md": "---\na: b\n---\n\n# paxos\nA **quorum** elects the leader.",
+            "Zab.md": "# Zab, in short\nIt has a leader.",
             "Bread.md": "The flour and the water.",
         }
     )
@@ -59,7 +59,7 @@ def test_without_the_model_related_notes_share_telling_words(indexed):
     assert not found.by_meaning
     assert {(note.path, note.opening, note.is_linked) for note in found.notes} == {
         ("Paxos.md", "A quorum elects the leader.", False),
-        ("Zab.md", "It has a leader.", True),
+        ("Zab.md", "Zab, in short It has a leader.", True),
     }
     assert [note.path for note in ask(ListRelated("Raft.md", 5, "-file:Zab")).notes] == ["Paxos.md"]
 

@@ -11,6 +11,7 @@ from zenith_tui.vault.index.search.query_syntax import Node
 from zenith_tui.vault.index.search.ranker import Ranker
 from zenith_tui.vault.index.search.vocabulary import MOST_TERMS
 from zenith_tui.vault.index.storage.analyzer import is_unspaced, pairs, words_of
+from zenith_tui.vault.index.storage.table_rows import plain_name
 from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
 from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.plain_text import plain_text
@@ -19,6 +20,7 @@ OPENING_CHARACTERS = 120
 
 _TELLING_WORDS = 12
 _SECTIONS_READ = 20
+_SECTIONS_IN_OPENING = 3
 
 
 def related_by_meaning(
@@ -53,7 +55,11 @@ def related_by_words(
 
 
 def opening(tables: IndexTables, note: int) -> str:
-    text = " ".join(" ".join(map(_prose, _texts(tables, note, 2))).split())
+    """It is shown after the note's path, so a first line that only repeats the name is left out."""
+    prose = "\n".join(map(_prose, _texts(tables, note, _SECTIONS_IN_OPENING)))
+    first_line, _, rest = prose.lstrip().partition("\n")
+    is_name = plain_name(first_line) == plain_name(tables.names(note)[0])
+    text = " ".join((rest if is_name else prose).split())
     return text if len(text) <= OPENING_CHARACTERS else f"{text[:OPENING_CHARACTERS].rstrip()}…"
 
 
