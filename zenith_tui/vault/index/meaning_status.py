@@ -16,7 +16,7 @@ class MeaningStatus(Struct, array_like=True, tag=True, frozen=True):
     state: Literal["off", "foreign", "unsupported", "unasked", "downloading", "embedding", "ready", "failed"]
     done: int = 0
     total: int = 0
-    """Bytes of a download, or else notes."""
+    """Bytes of a download, or else notes and PDFs."""
     reason: str = ""
 
     @property
@@ -40,8 +40,8 @@ class MeaningStatus(Struct, array_like=True, tag=True, frozen=True):
     def explain(self) -> tuple[str, str]:
         """What search does now and why, and what the user can do about it."""
         if self.state == "ready":
-            return f"Search by meaning covers {counted(self.total, 'note')}.", ""
-        counts = f"{self.done:,} of {self.total:,} notes"
+            return f"Search by meaning covers {counted(self.total, 'file')}.", ""
+        counts = f"{self.done:,} of {self.total:,} files"
         finish = "It goes on while zenith-tui runs. To finish it now, run `zenith-tui index --wait`."
         if self.is_usable:
             return f"Search by meaning covers {counts}.", finish
