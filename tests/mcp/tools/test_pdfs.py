@@ -90,6 +90,7 @@ async def test_bad_files_say_why_and_are_parsed_once(root, monkeypatch):
     bad = {
         "locked.pdf": (pdf("text", encrypted=True), "is encrypted"),
         "cut.pdf": (SPEC[:90], "is damaged"),
+        "page.pdf": (pdf("#HIDE", "refund").replace(b"[3 0 R", b"[0 0 R"), "is damaged at page 1"),
         "empty.pdf": (b"", "is damaged"),
         "endless.pdf": (endless_pdf(), "takes over"),
         "pages.pdf": (pdf(*[""] * (protocol.MOST_PAGES + 1)), "the limit is 5,000|takes over"),

@@ -61,12 +61,17 @@ def _xmp_keywords(file: BinaryIO) -> list[str]:
 
 
 def _pages(document: pdfium.PdfDocument, request: ReadPages) -> Iterator[Reply]:
-    count, characters = len(document), 0
+    count, characters, problem = len(document), 0, ""
     everything = range(1, min(count, protocol.MOST_PAGES) + 1)
     for number in everything if request.numbers is None else request.numbers:
         if number > count:
             continue
-        yield (page := _page(document, number))
+        try:
+            page = _page(document, number)
+        except pdfium.PdfiumError:  # a private tag may be on it, or on a later page
+            problem = problem or f"is damaged at page {number}. Fetch or export it again."
+            continue
+        yield page
         characters += len(page.text)
         if request.enough is not None and characters > request.enough:
             break
@@ -76,17 +81,14 @@ def _pages(document: pdfium.PdfDocument, request: ReadPages) -> Iterator[Reply]:
     if count > protocol.MOST_PAGES:
         yield Done(f"has {count:,} pages, and the limit is {protocol.MOST_PAGES:,}. Split it.")
     else:
-        yield Done()
+        yield Done(problem)
 
 
 def _page(document: pdfium.PdfDocument, number: int) -> PdfPage:
-    try:
-        with contextlib.closing(document[number - 1]) as page:
-            printed = page.get_textpage().get_text_range().strip()
-            written = "\n".join([printed, *_annotations(page)])
-            is_picture = _is_picture(page, _CONTROL.sub("", printed))
-    except pdfium.PdfiumError:
-        return PdfPage(number, "[This page is damaged.]", False, [])
+    with contextlib.closing(document[number - 1]) as page:
+        printed = page.get_textpage().get_text_range().strip()
+        written = "\n".join([printed, *_annotations(page)])
+        is_picture = _is_picture(page, _CONTROL.sub("", printed))
     text = _CONTROL.sub("", _BROKEN_WORD.sub("", written)).strip()
     # The hyphen may be a tag's own.
     return PdfPage(number, text, is_picture, _hashtags(f"{text} {_BROKEN_WORD.sub('-', written)}"))
