@@ -123,7 +123,7 @@ async def test_bookmarks_follow_moves_and_their_undos_and_stay_out_of_history(ro
         return json.dumps({"items": items}, indent=2, ensure_ascii=False).replace("\n", "\r\n")
 
     file, first = ".obsidian/bookmarks.json", bookmarks("n.md", "A", "A/é.md", "P/d.md", "P")
-    put(root, {file: first, "n.md": "", "A/é.md": "", "A/Secret.md": "#HIDE", "P/d.md": "private"})
+    put(root, {file: first, "n.md": "", "A/e\u0301.md": "", "A/Secret.md": "#HIDE", "P/d.md": "private"})
     async with agent_in(root, private_folders=["P"]) as agent:
         assert "bookmark" not in await agent("move_note", path="A", new_path="B", dry_run=True)
         moves = [{"tool": "move_note", "path": old, "new_path": new} for old, new in ("nt", "tñ", "AB")]

@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 from zenith_tui.vault import disk, obsidian
@@ -30,6 +31,7 @@ def following_moves(changeset: Changeset) -> list[Change]:
     if not (moved and (file := writable_file(changeset.root))):
         return []
     moves = {str(change.old): change.path for change in moved}
+    on_disk = {_composed(each): each for old in moves for each in disk.lineage(old)}
 
     def new_path(path: str) -> str:
         above = next((each for each in disk.lineage(path) if each in moves), None)
@@ -37,10 +39,16 @@ def following_moves(changeset: Changeset) -> list[Change]:
 
     def followed(field: re.Match[bytes]) -> bytes:
         with contextlib.suppress(ValueError):
-            if (new := new_path(path := json.loads(field[2]))) != path:
-                return field[1] + json.dumps(new, ensure_ascii=False).encode()
+            written = json.loads(field[2])
+            if (new := new_path(path := on_disk.get(written, written))) != path:
+                return field[1] + json.dumps(_composed(new), ensure_ascii=False).encode()
         return field[0]
 
     before = disk.read_if_able(changeset.root, file) or b""
     after = _PATH.sub(followed, before)
     return [Change(file, file, before, after)] if after != before else []
+
+
+def _composed(path: str) -> str:
+    """As Obsidian writes a path. On disk, a name from macOS may have its accents apart."""
+    return unicodedata.normalize("NFC", path)
