@@ -81,6 +81,30 @@ def test_the_host_serves_the_terminal_itself_and_has_let_go_when_the_shell_gets_
         assert wire.receive(host)[0] == wire.OUTPUT
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the client relays")
+@pytest.mark.parametrize("next_comes", ["a key", "a frame"])
+def test_the_host_leaves_the_terminal_to_a_shell_that_took_it_from_a_stopped_client(zenith, next_comes):
+    # The shell reads nothing until `go` is there, so that it cannot just win the race for the keys.
+    script = '"$@"; echo back; until [ -e go ]; do sleep 0.02; done; head -c 5; fg > /dev/null; read line'
+    session = zenith.on_pty(["/bin/sh", "-mc", script, "sh", *PROGRAM, "-p", "shell", "--port", "0"])
+    session.see("Shell")
+    session.write("echo ready-$((6*7))\r")
+    session.see("ready-42")
+    psutil.Process(session.process.pid).children()[0].suspend()
+    session.see("back")
+    if next_comes == "a key":
+        session.write("mine\n")
+    else:
+        zenith.call("pane.send", panes=["1"], text="echo unseen")
+    session.until(lambda: zenith.call("status")["attached"] == 0)
+    assert "unseen" not in session.text()
+    if next_comes == "a frame":
+        session.write("mine\n")
+    (zenith.root / "go").touch()
+    session.see("Detached.")
+    assert "mine" not in zenith.read(1)
+
+
 def test_the_client_relays_for_a_terminal_that_the_host_cannot_open(zenith):
     script = (
         "import os, runpy; os.ttyname = lambda _: '/gone'; runpy.run_module('zenith_tui', {}, '__main__')"

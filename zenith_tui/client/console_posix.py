@@ -31,7 +31,8 @@ def raw_terminal(host: socket.socket) -> Iterator[None]:
             _write(ENTER)
             yield
         finally:
-            _restore(host, cooked)
+            _hang_up(host)
+            _restore(cooked)
 
 
 def relay(host: socket.socket) -> str:
@@ -85,10 +86,11 @@ def _watchdog(host: socket.socket, cooked: list[Any]) -> Iterator[None]:
     listening, alive = os.pipe()
     if (pid := os.fork()) == 0:
         os.close(alive)
+        os.close(host.detach())  # or the host would not see the client go
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # by then the shell has the foreground again
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
         if not os.read(listening, 1):
-            _restore(host, cooked)
+            _restore(cooked)  # at once: a prompt that comes first goes with the alternate screen
         os._exit(0)
     os.close(listening)
     try:
@@ -100,10 +102,9 @@ def _watchdog(host: socket.socket, cooked: list[Any]) -> Iterator[None]:
         os.waitpid(pid, 0)
 
 
-def _restore(host: socket.socket, cooked: list[Any]) -> None:
+def _restore(cooked: list[Any]) -> None:
     with suppress(OSError, termios.error):  # the terminal itself may be gone
         termios.tcsetattr(STDIN, termios.TCSANOW, cooked)  # after a kill, the shell is about to set its own
-        _hang_up(host)
         _write(LEAVE)
         termios.tcflush(STDIN, termios.TCIFLUSH)
 

@@ -10,6 +10,7 @@ from zenith_tui.client import wire
 from zenith_tui.errors import ZenithError
 from zenith_tui.host.attached_device import AttachedDevice
 from zenith_tui.host.command_table import ControlRequest, command, read_frame
+from zenith_tui.host.listener import peer_pid
 from zenith_tui.signals import in_background
 from zenith_tui.ui.display.viewer import Viewer
 
@@ -71,7 +72,7 @@ async def attach(
 ) -> None:
     host = request.host
     kind, payload = await read_frame(reader)
-    device = await AttachedDevice.open(payload) if kind == wire.DEVICE else None
+    device = await AttachedDevice.open(payload, peer_pid(writer)) if kind == wire.DEVICE else None
 
     def dismiss(reason: str) -> None:
         if device:
@@ -81,7 +82,7 @@ async def attach(
             writer.close()
 
     if device:
-        viewer = Viewer(device.writer, (cols, rows), request.env, output=bytes, dismiss=dismiss)
+        viewer = Viewer(device.writer, (cols, rows), request.env, output=device.to_write, dismiss=dismiss)
         device.listen(partial(host.display.feed, viewer), partial(dismiss, "Detached."))
     else:
         output = partial(wire.frame, wire.OUTPUT)
