@@ -207,11 +207,14 @@ async def test_the_status_line_gives_up_the_address_before_the_names(root):
 
 
 async def test_an_arrow_typed_ahead_moves_in_the_list_of_what_was_typed(root, tmp_path):
+    folder = tmp_path / "a path that is wider than the field in which it is typed"
     for name in ("first", "second"):
-        (tmp_path / "code" / name).mkdir(parents=True)
+        (folder / name).mkdir(parents=True)
     async with running_app(root) as (app, user):
         await user.command("t")
         await user.see("New tab in")
-        await user.press(*f"{tmp_path}/code/", "down", "down", "enter")
+        await user.write(f"{folder}x")
+        await user.see("it is typedx")
+        await user.press("backspace", "/", "down", "down", "enter")
         await user.until(lambda: len(app.workspace.tabs) == 2)
         assert app.workspace.tabs.current.folder.name == "second"

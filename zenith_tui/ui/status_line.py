@@ -121,8 +121,8 @@ class StatusLine(Widget):
             for name, (text, action) in sorted(self._items.items(), key=lambda item: item[0] != "mcp")
             if text and (with_address or name != "mcp")
         ]
-        if progress := self._index.progress:
-            items.append((Content.styled("indexing {:,}/{:,}".format(*progress), MUTED), None))
+        if progress := self._index.progress:  # first, so that nothing moves from under the mouse as it counts
+            items.insert(0, (Content.styled("indexing {:,}/{:,}".format(*progress), MUTED), None))
         if self._changes.problem:
             trouble = "not watching" if self._changes.is_present else "vault gone"
             items.append((Content.styled(trouble, "bold ansi_red"), self._starter("doctor")))

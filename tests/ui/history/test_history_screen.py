@@ -7,6 +7,7 @@ from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.edits.revisions import replace_string
 from zenith_tui.vault.history import repairs
+from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.refactors import merge
 
 
@@ -42,6 +43,11 @@ async def test_links_are_repaired_after_a_plain_mv(root, monkeypatch):
         await surveyed(app.workspace.vault.history)
         (root / "Old.md").rename(root / "New.md")
         await user.see("Moving Old.md to New.md broke 1 link")
+        place = await user.see("repair 1 link")
+        monkeypatch.setattr(Index, "progress", (1, 2))
+        app.workspace.vault.index.progressed.emit()
+        await user.see("indexing 1/2")
+        assert user.find("repair 1 link") == place  # or a click could miss it
         await user.click("repair 1 link")
         await user.see("Rewrote 1 link")
     assert (root / "a.md").read_text() == "[[New]]"
