@@ -45,7 +45,7 @@ async def test_links_are_repaired_after_a_plain_mv(root, monkeypatch):
         await user.see("Moving Old.md to New.md broke 1 link")
         place = await user.see("repair 1 link")
         monkeypatch.setattr(Index, "progress", (1, 2))
-        app.workspace.vault.index.progressed.emit()
+        app.workspace.index.progressed.emit()
         await user.see("indexing 1/2")
         assert user.find("repair 1 link") == place  # or a click could miss it
         await user.click("repair 1 link")
