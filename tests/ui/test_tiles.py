@@ -201,6 +201,18 @@ async def test_no_size_crashes(root):
         await user.see("3 three")
 
 
+async def test_the_tiles_follow_a_resize_behind_two_dialogs(root):
+    async with running_app(root, profiles=["one"]) as (app, user):
+        await ready(user, 1)
+        await user.command("s")
+        await user.see("default_profile")
+        await user.press("down", "enter")
+        await user.see("Enter chooses")
+        assert len(app.screen_stack) == 3
+        user.resize(150, 40)
+        await user.until(lambda: user.lines()[38][149:] == "╯")
+
+
 async def test_an_exception_in_a_widget_loses_no_pane(root):
     async with running_host(root) as host, attached(host, profiles=["one"]) as user:
         await ready(user, 1)

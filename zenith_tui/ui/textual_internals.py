@@ -122,6 +122,11 @@ class EmbeddedApp(App[None], inherit_bindings=False):
         return _ComposedScreen[None](id="_default")
 
     @property
+    def _background_screens(self) -> list[Screen[Any]]:
+        """All show round a dialog. Textual would resize and update only the one next below."""
+        return self._screen_stack[:-1]
+
+    @property
     def driver(self) -> DisplayDriver:
         return cast(DisplayDriver, self._driver)
 
