@@ -1,11 +1,13 @@
 """The real CLIs' transcripts: read, saved, forked and handed over."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from tests.e2e.driving import press, reach, until
+from tests.e2e.driving import crash, press, reach, until
 from tests.rig.real import CLIS, isolated, mock_model
+from tests.support.canary import needs_namespaces
 from tests.support.session import using
 
 
@@ -41,6 +43,37 @@ def test_a_conversation_is_saved_forked_and_handed_over(root, cli):
         reach(zenith, successor, "done")
         assert model.saw("line 150", other)
         assert "Taking over" in note_of(successor)
+
+
+@needs_namespaces
+@pytest.mark.parametrize("cli", CLIS)
+@isolated()
+def test_a_guarded_conversation_outlasts_a_killed_host(root, cli):
+    def say(pane, word):
+        zenith.run("pane", "send", pane, f"SAY {word}")
+        reach(zenith, pane, "done")
+        assert zenith.run("pane", "answer", pane).stdout == f"{word}\n"
+
+    (root / "Secret.md").write_text("#HIDE\n")
+    with mock_model(root), using(root) as zenith:
+        zenith.run("connect", "kimi", "--write")
+        zenith.run("--detached", "--profile", cli)
+        say(1, "parsnip")
+        zenith.run("pane", "save", 1, "--to", "Talk.md")  # the turn is then on record as guarded
+        crash(zenith)
+        zenith.run("--detached")
+        say(1, "turnip")
+        zenith.run("pane", "close", 1)
+        (listed,) = zenith.json("conversation", "list", "parsnip turnip")
+        resumed = int(zenith.run("conversation", "resume", listed["id"]).stdout)
+        say(resumed, "leek")
+        saved = zenith.run("pane", "save", resumed)
+        assert not saved.stderr
+        assert (root / saved.stdout.strip()).read_text("utf-8").count("> SAY") == 3
+        zenith.run("pane", "close", resumed)
+        say(another := int(zenith.run("pane", "new", cli).stdout), "kale")
+        zenith.run("pane", "close", another)
+    assert not list(Path.home().glob(".[ck]*/**/*launch-*"))  # no stand-in, and no file kept twice
 
 
 @pytest.mark.parametrize("cli", CLIS)

@@ -1,11 +1,13 @@
 """The one way in which a program starts, for a pane, the chat or an inline command."""
 
+import asyncio
 import dataclasses
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from zenith_tui.agents.config_entry import pending_consent
+from zenith_tui.agents.guard.stand_ins import publish_abandoned
 from zenith_tui.agents.headless.fragments import recipe_of
 from zenith_tui.agents.headless.model_list import offered_models
 from zenith_tui.agents.launch import (
@@ -67,6 +69,8 @@ class Launcher:
         trusted = needs_trust(profile, mode, config.settings) and await is_trusted(
             launch.cwd, config.vault, self._notifier
         )
+        if profile.storage:
+            await asyncio.to_thread(publish_abandoned, launch)
         # Review may have been turned on while a question was open.
         context = dataclasses.replace(
             launch.context, cwd=launch.cwd, trusted=trusted, settings=config.settings

@@ -10,7 +10,6 @@ from unittest import mock
 import pytest
 
 from tests.support.agent import contents, put
-from zenith_tui.agents.guard import stand_ins
 from zenith_tui.agents.guard.cli_storage import CliStorage
 from zenith_tui.agents.guard.stand_ins import StandIn
 from zenith_tui.agents.recipes import StorageRecipe
@@ -30,14 +29,16 @@ def made(real: Path) -> tuple[StandIn, Path]:
     return stand_in, stand_in.binds([])[0][0].parent
 
 
-@pytest.mark.parametrize("has_links", [True, False])
-def test_one_conversation_goes_in_and_all_that_is_written_comes_out(
-    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, has_links: bool
-) -> None:
-    if not has_links:
+@pytest.fixture(params=["links", "copies"])
+def either_disk(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
+    if request.param == "copies":
         monkeypatch.setattr(os, "link", mock.Mock(side_effect=OSError(errno.EXDEV, "another disk")))
+
+
+@pytest.mark.usefixtures("either_disk")
+def test_one_conversation_goes_in_and_all_that_is_written_comes_out(tmp_path: Path) -> None:
     own = {"talks/p/one.jsonl": LONG, "talks/p/one/state": b"old", "backups/one/file": LONG}
-    others = {"talks/p/two.jsonl": b"two", "talks/index": b"of all"}
+    others = {"talks/p/two.jsonl": b"two", "talks/index": b"of all", "talks/.cache/scan": b"of all"}
     put(tmp_path, own | others | {"prompts": b"earlier\n"})
     stand_in, inside = made(tmp_path)
     stand_in.bring("one", tmp_path / "talks/p/one.jsonl")
@@ -49,10 +50,49 @@ def test_one_conversation_goes_in_and_all_that_is_written_comes_out(
     assert (tmp_path / "talks/mark").exists()
     for gone in ("talks/mark", "backups/one/file"):
         (inside / gone).unlink()
-    put(inside, {"prompts": "a\nbc\n"})
+    put(inside, {"prompts": "a\nbc\n", "talks/.cache/scan": "of one"})
     stand_in.close()
     written = {"talks/p/one.jsonl": LONG * 2, "talks/p/one/state": b"newer", "prompts": b"earlier\na\nbc\n"}
-    assert contents(tmp_path) == own | others | written
+    assert contents(tmp_path) == own | others | written | {f"talks/index-{inside.name}": b"of one"}
+
+
+@pytest.mark.usefixtures("either_disk")
+def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
+    put(tmp_path, {"talks/one.jsonl": LONG, "talks/one/state": "old", "talks/one/small": "kept"})
+    killed, inside = made(tmp_path)
+    killed.bring("one", tmp_path / "talks/one.jsonl")
+    put(inside, {"prompts": "a\n", "talks/p/memory/caf\udce9.md": "leek"})
+    killed.publish()
+    put(inside, {"prompts": "a\nb\n", "talks/one.jsonl": LONG * 2})
+    write_atomically(inside / "talks/one/state", b"new")
+    (inside / "talks/one/small").unlink()
+    killed._lock.close()
+
+    StandIn.finish_abandoned(CliStorage(tmp_path, RECIPE, {}, is_own=True))
+    assert contents(tmp_path) == {
+        "backups/.keep": b"",
+        "prompts": b"a\nb\n",
+        "talks/one.jsonl": LONG * 2,
+        "talks/one/state": b"new",
+        "talks/one/small": b"kept",
+        "talks/p/memory/caf\udce9.md": b"leek",
+    }
+
+
+@pytest.mark.usefixtures("either_disk")
+@pytest.mark.parametrize(("ours", "kept"), [("rewritten", [b"ours"]), ("removed", []), ("untouched", [])])
+def test_what_another_has_written_since_stays(tmp_path: Path, ours: str, kept: list[bytes]) -> None:
+    stand_in, inside = made(tmp_path)
+    put(inside, {(name := "talks/p/memory/MEMORY.md"): "first"})
+    stand_in.publish()
+    write_atomically(tmp_path / name, b"theirs")
+    if ours == "rewritten":
+        write_atomically(inside / name, b"ours")
+    elif ours == "removed":
+        (inside / name).unlink()
+    stand_in.close()
+    found = contents(tmp_path / "talks/p/memory")
+    assert (found.pop("MEMORY.md"), list(found.values())) == (b"theirs", kept)
 
 
 def test_two_first_launches_both_keep_what_they_wrote_to_a_shared_folder(tmp_path: Path) -> None:
@@ -74,11 +114,10 @@ def test_nothing_is_lost_with_a_stand_in_that_is_removed(tmp_path: Path) -> None
     assert (tmp_path / "talks/short.jsonl").read_text() == "hello"
 
 
-def test_what_could_not_be_published_is_by_the_next_launch(
-    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
-) -> None:
-    monkeypatch.setattr(stand_ins, "STARTING", -1)
+def test_what_could_not_be_published_is_by_the_next_launch(tmp_path: Path) -> None:
     (running, in_use), (failed, left) = made(tmp_path), made(tmp_path)
+    running.publish()
+    failed.publish()
     put(left, {"talks/one.jsonl": "hello"})
     with mock.patch.object(os, "replace", side_effect=OSError(errno.ENOSPC, "full")):
         failed.close()

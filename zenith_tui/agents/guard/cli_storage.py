@@ -72,13 +72,20 @@ class CliStorage:
                 (folder / ".keep").touch()  # a CLI clears empty folders away
 
 
+def own_storage(launch: Launch) -> CliStorage | None:
+    """Its folder need not exist."""
+    if not (recipe := launch.profile.storage):
+        return None
+    return CliStorage(_folder(recipe, launch.cwd, launch.env), recipe, launch.env, is_own=True)
+
+
 def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage]:
     """Of every CLI that has run here or could, the launch's own first."""
     found: dict[Path, CliStorage] = {}
     others = [(each, environment_for(each, launch.context.env)) for each in profiles]
     for profile, env in [(launch.profile, launch.env), *others]:
         if recipe := profile.storage:
-            folder, is_own = Path(launch.cwd, expanded(recipe.folder, env)).resolve(), env is launch.env
+            folder, is_own = _folder(recipe, launch.cwd, env), env is launch.env
             could_run = is_own or shutil.which(profile.words[0], path=env.get("PATH"))
             with contextlib.suppress(OSError):  # then neither can the CLI make it
                 if could_run:
@@ -86,3 +93,7 @@ def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage
             if os.path.isdir(folder):
                 found.setdefault(folder, CliStorage(folder, recipe, env, is_own))
     return [each for each in found.values() if not (each.is_own and each.recipe.indivisible)]
+
+
+def _folder(recipe: StorageRecipe, cwd: Path, env: Mapping[str, str]) -> Path:
+    return Path(cwd, expanded(recipe.folder, env)).resolve()

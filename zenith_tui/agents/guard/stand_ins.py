@@ -7,7 +7,7 @@ know which conversations are private, and none that begins later can come into v
 """
 
 import contextlib
-import fnmatch
+import filecmp
 import logging
 import os
 import shutil
@@ -18,20 +18,40 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+
+import msgspec
 
 from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
-from zenith_tui.agents.guard.cli_storage import STAND_INS, CliStorage
+from zenith_tui.agents.guard.cli_storage import STAND_INS, CliStorage, own_storage
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import Inline
+from zenith_tui.errors import ZenithError
+from zenith_tui.storage import Record, load_record, save_record
 
 log = logging.getLogger(__name__)
 
 LARGEST_MARK = 256
 """Bytes. Only locks and the like go from the real folder when they go from the stand-in."""
 STARTING = 60.0
-"""Seconds for which a stand-in without its lock may be one that another host is making."""
+"""Seconds for which a stand-in without its record may be one that another host is making."""
+RECORD = ".published.json"
+
+
+class _Version(NamedTuple):
+    inode: int
+    size: int
+    written: int
+
+
+class _Published(Record):
+    """Kept in the stand-in, for whoever finishes the work of a killed host. By path, as bytes."""
+
+    files: dict[bytes, tuple[_Version, _Version]] = msgspec.field(default_factory=dict)
+    """Ours and the real one, when they were last made the same."""
+    logs: dict[bytes, int] = msgspec.field(default_factory=dict)
+    """How much of each has been appended."""
 
 
 class StandIn:
@@ -41,19 +61,22 @@ class StandIn:
         """Raises `BlockingIOError` while a launch has it."""
         self._storage, self._real, self._root = storage, storage.folder, root
         self._lock = _locked(root / ".lock")
-        self._linked: set[Path] = set()
-        """Only these may take the place of a real file: any other was written without sight of that."""
-        self._logged: dict[Path, int] = {}
+        self._published = _Published()
+        self._stored: bytes | None = None
         self._threads = threading.Lock()
 
     @classmethod
     def make(cls, storage: CliStorage) -> "StandIn":
-        holder = storage.folder / STAND_INS
-        for left in holder.glob("launch-*"):  # by a host that was killed
+        cls.finish_abandoned(storage)
+        return cls(storage, Path(tempfile.mkdtemp(prefix="launch-", dir=storage.folder / STAND_INS)))
+
+    @classmethod
+    def finish_abandoned(cls, storage: CliStorage) -> None:
+        """Those that a killed host or a full disk left behind."""
+        for root in (storage.folder / STAND_INS).glob("launch-*"):
             with contextlib.suppress(OSError):
-                if time.time() - left.stat().st_mtime > STARTING:
-                    cls(storage, left).close(with_logs=False)
-        return cls(storage, Path(tempfile.mkdtemp(prefix="launch-", dir=holder)))
+                if (root / RECORD).exists() or time.time() - root.stat().st_mtime > STARTING:
+                    cls(storage, root)._finish()
 
     @property
     def variables(self) -> dict[str, str]:
@@ -93,17 +116,22 @@ class StandIn:
                 entries.update(each for each in folder.iterdir() if conversation in each.name)
             for file in (file for entry in entries for file in _files(entry)):
                 with contextlib.suppress(FileNotFoundError):
-                    _link(file, self._root / (path := Path(name, file.relative_to(top))))
-                    self._linked.add(path)
+                    path, real = Path(name, file.relative_to(top)), _version(file)
+                    _link(file, self._root / path)
+                    self._published.files[bytes(path)] = _version(self._root / path), real
 
-    def publish(self, *, with_logs: bool = True) -> bool:
+    def publish(self) -> bool:
         """Whether all is now in the real folders."""
         recipe, is_whole = self._storage.recipe, True
         with self._threads:
+            if not self._root.is_dir():
+                return True
             present = self._paths(recipe.conversations)
+            gone = {Path(os.fsdecode(path)) for path in self._published.files} - present
             steps = [(self._put, path) for path in present]
-            steps += [(self._withdraw, path) for path in self._linked - present]
-            steps += [(self._append, path) for path in self._paths(recipe.logs if with_logs else ())]
+            steps += [(self._withdraw, path) for path in gone]
+            steps += [(self._append, path) for path in self._paths(recipe.logs)]
+            steps.append((self._store, Path(RECORD)))
             for step, path in steps:
                 try:
                     step(path)
@@ -114,44 +142,60 @@ class StandIn:
                     is_whole = False
         return is_whole
 
-    def close(self, *, with_logs: bool = True) -> None:
+    def close(self) -> None:
         """What cannot be published stays, for the next launch to try."""
         with self._lock:
-            if self.publish(with_logs=with_logs):
+            if self.publish():
                 with self._threads:
-                    self._linked.clear()
+                    self._published.files.clear()
                     shutil.rmtree(self._root, ignore_errors=True)
+
+    def _finish(self) -> None:
+        with contextlib.suppress(ZenithError):  # without it, no real file is replaced
+            self._published = load_record(self._root / RECORD, _Published)
+        # Its removal may have been cut short, so a file that is missing says nothing of the real one.
+        files = self._published.files
+        for path in [path for path in files if not (self._root / os.fsdecode(path)).exists()]:
+            del files[path]
+        self.close()
+
+    def _store(self, path: Path) -> None:
+        if (now := msgspec.json.encode(self._published)) != self._stored:
+            save_record(self._root / path, self._published)
+            self._stored = now
 
     def _paths(self, names: Iterable[str]) -> set[Path]:
         return {file.relative_to(self._root) for name in names for file in _files(self._root / name)}
 
     def _put(self, path: Path) -> None:
-        ours, real = self._root / path, self._real / path
-        if path not in self._linked and real.exists() and self._is_shared(path):
-            # The folder was not there to share when two launches began, and each has written this file.
-            real = real.with_stem(f"{real.stem}-{self._root.name}")
-            if not real.exists() or _is_newer(ours, real):
-                _link(ours, real)
-        elif not real.exists() or (path in self._linked and _is_newer(ours, real)):
+        """It replaces only a file that it was made from. Beside any other, it gets a name of its own."""
+        ours, real, files = self._root / path, self._real / path, self._published.files
+        version, last = _version(ours), files.get(bytes(path))
+        if real.exists() and real.samefile(ours):
+            files.setdefault(bytes(path), (version, version))
+        elif not real.exists() or (last and version != last[0] and _is_as_left(real, version, *last)):
             _link(ours, real)
-            self._linked.add(path)
-
-    def _is_shared(self, path: Path) -> bool:
-        return any(fnmatch.fnmatchcase(str(path), f"{each}/*") for each in self._storage.recipe.shared)
+            files[bytes(path)] = version, _version(real)
+        elif not (last and version == last[0]) and not filecmp.cmp(ours, real, shallow=False):
+            beside = real.with_stem(f"{real.stem}-{self._root.name}")
+            is_cache = any(folder.startswith(".") for folder in path.parts[1:-1])  # Kimi's index
+            if not is_cache and not (beside.exists() and filecmp.cmp(ours, beside)):
+                _link(ours, beside)
 
     def _withdraw(self, path: Path) -> None:
-        self._linked.remove(path)
-        if (self._real / path).stat().st_size <= LARGEST_MARK and (self._root / path).parent.is_dir():
+        _, left = self._published.files.pop(bytes(path))
+        real = _version(self._real / path)
+        if real.inode == left.inode and real.size <= LARGEST_MARK and (self._root / path).parent.is_dir():
             (self._real / path).unlink()
 
     def _append(self, path: Path) -> None:
         with open(self._root / path, "rb") as ours:
-            start = ours.seek(self._logged.get(path, 0))
+            start = ours.seek(self._published.logs.get(bytes(path), 0))
             lines = b"".join(ours.read().rpartition(b"\n")[:2])
         if lines:
             with open(self._real / path, "ab") as real:
                 real.write(lines)
-            self._logged[path] = start + len(lines)
+            self._published.logs[bytes(path)] = start + len(lines)
 
 
 class StandIns:
@@ -165,6 +209,7 @@ class StandIns:
         if storages and storages[0].is_own:
             for conversation, transcript in _resumed(launch):
                 self._all[0].bring(conversation, transcript)
+        self.publish()  # each now has its record
 
     def publish(self) -> None:
         for each in self._all:
@@ -174,6 +219,12 @@ class StandIns:
         closing, self._all = self._all, []
         for each in closing:
             each.close()
+
+
+def publish_abandoned(launch: Launch) -> None:
+    """Before any launch, guarded or not, looks for the conversation to resume."""
+    if storage := own_storage(launch):
+        StandIn.finish_abandoned(storage)
 
 
 def _resumed(launch: Launch) -> Iterator[tuple[str, Path]]:
@@ -206,10 +257,16 @@ def _files(top: Path) -> Iterator[Path]:
             yield top
 
 
-def _is_newer(file: Path, other: Path) -> bool:
-    ours, theirs = file.stat(), other.stat()
-    is_later = (ours.st_mtime_ns, ours.st_size) > (theirs.st_mtime_ns, theirs.st_size)
-    return is_later and not os.path.samestat(ours, theirs)
+def _version(file: Path) -> _Version:
+    found = file.stat()
+    return _Version(found.st_ino, found.st_size, found.st_mtime_ns)
+
+
+def _is_as_left(file: Path, ours: _Version, ours_then: _Version, real_then: _Version) -> bool:
+    """Whether nobody else has written the real file. While it was a link, our own writes changed it too."""
+    real = _version(file)
+    was_linked = real.inode == real_then.inode == ours_then.inode
+    return real == real_then or (was_linked and real.written <= ours.written)
 
 
 def _link(source: Path, target: Path) -> None:
