@@ -146,10 +146,10 @@ def survivors(home: Path) -> list[psutil.Process]:
 
 def check_log(run: Run) -> None:
     log = paths.log_file(run.zenith.root).read_text(errors="replace")
-    for error in re.findall(r"^Traceback .*\n(?: .*\n)+(.*)", log, re.MULTILINE):
+    for frames, error in re.findall(r"^Traceback .*\n((?: .*\n)+)(.*)", log, re.MULTILINE):
         # The log is on the full disk too, which cuts some entries short.
         if not re.search("No space left|disk is full|^Traceback", error):
-            run.faults[f"in the host's log: {error[:200]}"] += 1
+            run.faults[f"in the host's log:\n{frames}{error[:200]}"] += 1
 
 
 def stress(zenith: Zenith, home: Path, seconds: float, seed: int, disk: Path | None) -> Run:

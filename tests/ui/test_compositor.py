@@ -47,3 +47,12 @@ def test_each_changed_cell_shows_the_frontmost_widget_and_a_covered_one_is_not_r
                     assert cell == front.cell(x - front.region.x, y - front.region.y)
                     drawn.add(front)
         assert drawn == {each for each in widgets if each.was_rendered}
+
+
+def test_a_widget_that_gives_too_few_rows_does_not_fail_the_frame():
+    """As one does that has lost its place since the layout."""
+    widget = Patterned(0, SCREEN)
+    rows = widget.render_lines(SCREEN)
+    widget.render_lines = lambda crop: rows[:2]
+    frame = compose_frame([(widget, SCREEN, SCREEN)], [SCREEN], Console())
+    assert (rows[1].text in frame, rows[2].text in frame) == (True, False)

@@ -37,8 +37,9 @@ def compose_frame(
             top, bottom = pieces[0][0], pieces[-1][0] + 1
             strips = widget.render_lines(Region(0, top - region.y, region.width, bottom - top))
             for y, start, end in pieces:
-                strip = strips[y - top].crop(start - region.x, end - region.x)
-                drawn.append((y, start, _without_controls(strip).render(console)))
+                if y - top < len(strips):  # one that has lost its place has fewer, until the next layout
+                    strip = strips[y - top].crop(start - region.x, end - region.x)
+                    drawn.append((y, start, _without_controls(strip).render(console)))
     # From left to right, so that a border mends what a terminal with wider emoji has spilled on it.
     return "".join([f"\x1b[{y + 1};{x + 1}H{text}" for y, x, text in sorted(drawn)])
 
