@@ -116,7 +116,7 @@ async def test_an_endless_pdf_holds_up_no_other_and_ends_with_the_index(root):
         assert "partial" in await agent("search_vault", query="flange")
         await eventually(lambda: agent.index.pdfs_waiting == 1)
         assert "long.pdf" in await agent("search_vault", query="torque")
-        helpers = psutil.Process(agent.index._worker._process.pid).children(recursive=True)
+        helpers = psutil.Process(agent.index._process.pid).children(recursive=True)
         assert helpers
     await eventually(lambda: not any(map(is_at_work, helpers)), 3)
 

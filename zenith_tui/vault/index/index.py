@@ -27,89 +27,62 @@ PDF_PATIENCE = 3.0
 _ATTEMPTS = 4
 
 
-class Index:
+class Index(WorkerSupervisor):
     def __init__(self, config: Config, changes: VaultWatcher | None = None, *, embeds: bool = False) -> None:
         """Without `changes`, a file that is new since the start is found only by a listing or a `refresh`.
 
         An index that is watched, or that `embeds`, also works towards search by meaning.
         """
+        super().__init__()
         self._embeds = embeds or changes is not None
         self.searched: Signal[()] = Signal()
         self._config, self._changes = config, changes
         self.root = config.vault
-        self._worker = WorkerSupervisor()
         self._presence = Presence(self.root)
         self._folder = self._presence.folder()
         self._is_closed = False
-        self.progressed = self._worker.progressed
         config.changed.connect(self._follow_settings)
         if changes:
-            changes.files_changed.connect(
-                lambda paths: self._worker.send(messages.ChangeHints(_nameable(paths)))
-            )
+            changes.files_changed.connect(lambda paths: self._send(messages.ChangeHints(_nameable(paths))))
             changes.dot_files_changed.connect(self._follow_exclusions)
             changes.restarted.connect(self._rescan)
-
-    @property
-    def progress(self) -> tuple[int, int] | None:
-        """Files done and in all, while there is indexing to wait for."""
-        return self._worker.progress
-
-    @property
-    def is_ready(self) -> bool:
-        return self._worker.is_ready
-
-    @property
-    def pdfs_waiting(self) -> int:
-        """Those whose text is not indexed yet. The index is ready without them."""
-        return self._worker.pdfs_waiting
-
-    @property
-    def meaning(self) -> MeaningStatus | None:
-        """None until the words are indexed."""
-        return self._worker.meaning
 
     async def wait_for_meaning(self, *, to_finish: bool) -> MeaningStatus:
         """Until its status is known; or, `to_finish`, until nothing more can be done for it."""
         self.start()
-        worker = self._worker
-        await worker.changed.until(
-            lambda: worker.problem or (worker.meaning and not (to_finish and worker.meaning.is_busy))
+        await self._changed.until(
+            lambda: self._problem or (self.meaning and not (to_finish and self.meaning.is_busy))
         )
-        if not worker.meaning or worker.problem:
-            raise ZenithError(worker.problem or "")
-        return worker.meaning
+        if not self.meaning or self._problem:
+            raise ZenithError(self._problem or "")
+        return self.meaning
 
     def start(self) -> None:
         """Returns at once. The first request starts the worker too."""
         if not self._is_closed:
-            self._worker.open(messages.WorkerSetup.of(self.root, self._config.settings, self._embeds))
+            self._open(messages.WorkerSetup.of(self.root, self._config.settings, self._embeds))
 
     async def close(self) -> None:
         self._is_closed = True
-        await self._worker.close()
+        await super().close()
 
     async def wait(self, timeout: float | None = PATIENCE) -> bool:
         """Whether everything was indexed in time."""
         self.start()
-        worker = self._worker
-        if not worker.is_ready and timeout != 0:
+        if not self.is_ready and timeout != 0:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(timeout):
-                    await worker.changed.until(lambda: worker.is_ready or worker.problem)
-        return worker.is_ready
+                    await self._changed.until(lambda: self.is_ready or self._problem)
+        return self.is_ready
 
     async def wait_for_pdfs(self, patience: float | None = PDF_PATIENCE) -> None:
-        worker = self._worker
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout_at(None if patience is None else worker.pdfs_began + patience):
-                await worker.changed.until(
-                    lambda: (worker.is_ready and not worker.pdfs_waiting) or worker.problem
-                )
+            async with asyncio.timeout_at(None if patience is None else self._pdfs_began + patience):
+                await self._changed.until(lambda: (self.is_ready and not self.pdfs_waiting) or self._problem)
 
     async def refresh(self, paths: Iterable[str]) -> None:
         """These files or folders have changed. Every later request is answered after they are read."""
-        self._worker.send(messages.Refresh(_nameable(paths)))
+        self._send(messages.Refresh(_nameable(paths)))
 
     async def ask(self, request: IndexRequest[Answer], *, wait: float | None = PATIENCE) -> Answer:
         answer = await self._ask(request, wait)
@@ -122,16 +95,16 @@ class Index:
     async def _ask(self, request: IndexRequest[Answer], wait: float | None) -> Answer:
         encoded = _encoded(request)
         self._require_vault()
-        self._worker.retry()
+        self._retry()
         for attempt in range(_ATTEMPTS):
             await self.wait(wait)
-            was_stalled = bool(self._worker.problem)
+            was_stalled = bool(self._problem)
             if self._config.privacy_problem and not request.for_user:  # any other, the worker finds itself
                 from zenith_tui.vault.privacy import PrivacyPolicy  # slow to import
 
                 await asyncio.to_thread(PrivacyPolicy.of(self._config).require_known)
             with contextlib.suppress(Interrupted):
-                answer = await self._worker.ask(encoded)
+                answer = await self._exchange(encoded)
                 self._require_vault()
                 if was_stalled and not attempt:
                     continue  # that failure may be from before the cause went, and have cut the wait short
@@ -147,10 +120,10 @@ class Index:
             self._folder = None
             raise VaultGone(self.root)
         if self._folder != before:
-            self._worker.start_over()
+            self._start_over()
 
     def _follow_settings(self) -> None:
-        if self._worker.setup:
+        if self._setup:
             self.start()
             self._rescan()  # the user may have said that a moved folder is public
 
@@ -159,7 +132,7 @@ class Index:
             self._rescan()
 
     def _rescan(self) -> None:
-        self._worker.send(messages.Rescan())
+        self._send(messages.Rescan())
 
 
 def _encoded(request: IndexRequest[Any]) -> bytes:

@@ -71,6 +71,10 @@ class PagedRequest(IndexRequest[Answer]):
     def scope(self) -> str:
         return self.folder
 
+    @property
+    def prefix(self) -> str:
+        return f"{self.folder}/" if self.folder else ""
+
 
 class SearchNotes(TracedRequest[results.SearchResults]):
     """One hit for each note."""

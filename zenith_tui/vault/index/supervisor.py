@@ -24,73 +24,77 @@ class Interrupted(Exception):
 
 
 class WorkerSupervisor:
+    """The half of `Index` that knows the process, and what it has reported."""
+
     def __init__(self) -> None:
         self.progress: tuple[int, int] | None = None
+        """Files done and in all, while there is indexing to wait for."""
         self.is_ready = False
         """Whether a worker runs and has indexed everything."""
-        self.problem: str | None = None
+        self._problem: str | None = None
         """Why there is no use in waiting for that."""
         self.meaning: MeaningStatus | None = None
         """Known once the words are indexed."""
         self.pdfs_waiting = 0
-        self.pdfs_began = 0.0
+        """Those whose text is not indexed yet. The index is ready without them."""
+        self._pdfs_began = 0.0
         """When work on them began, by the loop's clock."""
         self.progressed: Signal[()] = Signal()
-        self.changed: Signal[()] = Signal()
+        self._changed: Signal[()] = Signal()
         """As `progressed`, and also when a process starts."""
-        self.progressed.connect(self.changed.emit)
-        self.setup: messages.WorkerSetup | None = None
+        self.progressed.connect(self._changed.emit)
+        self._setup: messages.WorkerSetup | None = None
         self._process: asyncio.subprocess.Process | None = None
         self._task: asyncio.Task[None] | None = None
         self._wanted = asyncio.Event()
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[msgspec.Raw]] = {}
 
-    def open(self, setup: messages.WorkerSetup) -> None:
+    def _open(self, setup: messages.WorkerSetup) -> None:
         """Have a worker with this setup. One with another answers nothing more."""
-        if setup != self.setup:
-            previous, self.setup, self.problem = self._task, setup, None
+        if setup != self._setup:
+            previous, self._setup, self._problem = self._task, setup, None
             self._let_go()
             if previous:
                 previous.cancel()
             self._task = in_background(self._keep_running(setup, previous))
 
     async def close(self) -> None:
-        task, self._task, self.setup, self.problem = self._task, None, None, "The index has been closed."
+        task, self._task, self._setup, self._problem = self._task, None, None, "The index has been closed."
         self._let_go()
         if task:
             task.cancel()
             await asyncio.wait([task])
 
-    def retry(self) -> None:
+    def _retry(self) -> None:
         """The cause of a problem, such as a full disk, may be gone: find out now."""
-        if self.problem and self.setup:
-            self.problem = None
+        if self._problem and self._setup:
+            self._problem = None
             self._wanted.set()
-            self.start_over()
+            self._start_over()
 
-    def start_over(self) -> None:
+    def _start_over(self) -> None:
         """Have the whole vault compared with the index, which is not ready until then."""
         self.is_ready = False
-        self.send(messages.Rescan(report=True))
+        self._send(messages.Rescan(report=True))
 
-    async def ask(self, request: bytes) -> msgspec.Raw:
+    async def _exchange(self, request: bytes) -> msgspec.Raw:
         if not self._process:
-            await self.changed.until(lambda: self._process or self.problem)
+            await self._changed.until(lambda: self._process or self._problem)
         if not self._process:
-            raise ZenithError(self.problem) if self.problem else Interrupted
+            raise ZenithError(self._problem) if self._problem else Interrupted
         number = next(self._numbers)
-        self.send(messages.Ask(number, msgspec.Raw(request)))
+        self._send(messages.Ask(number, msgspec.Raw(request)))
         self._waiting[number] = answer = asyncio.Future[msgspec.Raw]()
         try:
             return await answer
         except asyncio.CancelledError:
-            self.send(messages.Withdraw(number))
+            self._send(messages.Withdraw(number))
             raise
         finally:
             del self._waiting[number]
 
-    def send(self, message: messages.ToWorker | messages.WorkerSetup) -> None:
+    def _send(self, message: messages.ToWorker | messages.WorkerSetup) -> None:
         """With no worker it is dropped, since a new one looks at the whole vault."""
         if self._process and (stdin := self._process.stdin) and not stdin.is_closing():
             stdin.write(messages.frame(message))
@@ -116,10 +120,10 @@ class WorkerSupervisor:
                 failures = 0 if await self._run_worker(setup) else min(failures + 1, len(_RESTART_DELAYS) - 1)
             except OSError as error:
                 failures = len(_RESTART_DELAYS) - 1
-                self.problem = f"The index worker could not start: {error}."
+                self._problem = f"The index worker could not start: {error}."
             if failures > 2 and not self._wanted.is_set():
-                self.problem = (
-                    self.problem or "The index worker keeps stopping. `zenith-tui doctor` names the log."
+                self._problem = (
+                    self._problem or "The index worker keeps stopping. `zenith-tui doctor` names the log."
                 )
             log.warning("The index worker stopped, and will be started again")
             self._let_go()
@@ -139,8 +143,8 @@ class WorkerSupervisor:
         assert process.stdout is not None
         try:
             self._process = process
-            self.send(setup)
-            self.changed.emit()
+            self._send(setup)
+            self._changed.emit()
             while True:
                 size = int.from_bytes(await process.stdout.readexactly(messages.LENGTH_BYTES), "big")
                 self._receive(_decode(await process.stdout.readexactly(size)))
@@ -168,14 +172,14 @@ class WorkerSupervisor:
             case messages.IndexProgress(done, total, is_restart):
                 if is_restart:
                     self._interrupt()
-                self.pdfs_began = asyncio.get_running_loop().time()  # they are read after the notes
-                self.is_ready, self.problem = done == total, None
+                self._pdfs_began = asyncio.get_running_loop().time()  # they are read after the notes
+                self.is_ready, self._problem = done == total, None
                 self.progress = None if self.is_ready else (done, total)
                 self.meaning = self.meaning if self.is_ready else None
                 self.progressed.emit()
             case messages.PdfProgress(waiting):
                 if not self.pdfs_waiting:
-                    self.pdfs_began = asyncio.get_running_loop().time()
+                    self._pdfs_began = asyncio.get_running_loop().time()
                 elif not waiting:
                     self.meaning = None  # what was said of it left out the last PDF
                 self.pdfs_waiting = waiting
@@ -184,5 +188,5 @@ class WorkerSupervisor:
                 self.meaning = message
                 self.progressed.emit()
             case messages.Stalled(reason):
-                self.is_ready, self.problem, self.progress = False, reason, None
+                self.is_ready, self._problem, self.progress = False, reason, None
                 self.progressed.emit()

@@ -97,7 +97,8 @@ class Embedder:
         return batch
 
     def _add(self, batch: _Batch, version: NoteVersion) -> None:
-        passages = list(islice(passages_of(*self._store.text_of(version.note)), MOST_PASSAGES))
+        names, sections = self._tables.names(version.note), self._tables.sections(version.note)
+        passages = list(islice(passages_of(names, sections), MOST_PASSAGES))
         if self._only_english and not is_english(" ".join(passage.text for passage in passages[:5])):
             passages = []
         batch.vectors |= self._store.vectors_by_digest(version.note)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from zenith_tui.vault.index.storage.table_rows import FileStatus, Section
-from zenith_tui.vault.index.storage.tables import IndexTables, as_json, ids_of
+from zenith_tui.vault.index.storage.table_rows import FileStatus
+from zenith_tui.vault.index.storage.tables import IndexTables, as_json
 
 FORMAT = 2
 """Raise it when passages are cut or stored otherwise."""
@@ -89,13 +89,6 @@ class VectorStore:
             (most,),
         )
         return [NoteVersion(*row) for row in rows]
-
-    def text_of(self, note: int) -> tuple[list[str], list[Section]]:
-        """Its names and sections."""
-        tables, ids = self._tables, ids_of(note)
-        sql = "SELECT trail, first_line, last_line, text FROM sections WHERE id BETWEEN ? AND ?"
-        sections = [Section(*row) for row in tables.db.execute(sql, ids)]
-        return tables.column("SELECT text FROM names WHERE id BETWEEN ? AND ?", *ids), sections
 
     def vectors_by_digest(self, note: int, *, only_current: bool = False) -> dict[bytes, bytes]:
         """Of its passages, which may be those of an earlier text."""

@@ -98,6 +98,7 @@ _SECTIONS = "SELECT sections.* FROM json_each(?) CROSS JOIN sections ON sections
 
 @dataclass(slots=True)
 class Ranked:
+    note: int
     path: str
     note_score: float
     backlinks: int
@@ -173,7 +174,7 @@ class Scorer:
         for note, path, backlinks, *name in self._tables.db.execute(_NOTES, (as_json([*candidates]),)):
             if note not in ranked:
                 evidence = NoteEvidence(math.log(backlinks or 1), candidates[note].is_so_called)
-                ranked[note] = Ranked(path, _score(evidence, NOTE_WEIGHTS), backlinks)
+                ranked[note] = Ranked(note, path, _score(evidence, NOTE_WEIGHTS), backlinks)
             self._weigh_name(ranked[note], *name)
         return ranked
 

@@ -8,13 +8,14 @@ from zenith_tui.vault.index.meaning.meanings import QueryVector
 from zenith_tui.vault.index.search.by_meaning import LEAST_CLOSENESS
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.search.query_syntax import Node
-from zenith_tui.vault.index.search.ranker import Ranker
+from zenith_tui.vault.index.search.searcher import Searcher
 from zenith_tui.vault.index.search.vocabulary import MOST_TERMS
 from zenith_tui.vault.index.storage.analyzer import is_unspaced, pairs, words_of
 from zenith_tui.vault.index.storage.table_rows import plain_name
-from zenith_tui.vault.index.storage.tables import IndexTables, ids_of
+from zenith_tui.vault.index.storage.tables import IndexTables
 from zenith_tui.vault.markdown.body import body_start
 from zenith_tui.vault.markdown.plain_text import plain_text
+from zenith_tui.wording import cut_to
 
 OPENING_CHARACTERS = 120
 
@@ -24,20 +25,18 @@ _SECTIONS_IN_OPENING = 3
 
 
 def related_by_meaning(
-    tables: IndexTables, note: int, meant: QueryVector, limit: int, accepts: Callable[[int], bool]
-) -> list[str]:
+    note: int, meant: QueryVector, limit: int, accepts: Callable[[int], bool]
+) -> list[int]:
     near = meant.similarity.near(meant.vector, limit, lambda other: other != note and accepts(other), [])
     close = [other for other in near if meant.scaled(near[other].whole) >= LEAST_CLOSENESS]
-    nearest = sorted(close, key=lambda other: -near[other].whole)[:limit]
-    return [tables.path_of(other) for other in nearest]
+    return sorted(close, key=lambda other: -near[other].whole)[:limit]
 
 
 def related_by_words(
-    tables: IndexTables, note: int, ranker: Ranker, limit: int, condition: Node | None
-) -> list[str]:
+    tables: IndexTables, note: int, searcher: Searcher, limit: int, condition: Node | None
+) -> list[int]:
     """Searches for the words that are frequent in the note and rare in the vault."""
-    sections = _texts(tables, note, _SECTIONS_READ)
-    words = words_of(" ".join([*tables.names(note), *map(_prose, sections)]))
+    words = words_of(" ".join([*tables.names(note), _prose(tables, note, _SECTIONS_READ)]))
     counts = Counter(
         term
         for word in words
@@ -45,27 +44,23 @@ def related_by_words(
         for term in (pairs(word) if is_unspaced(word) else [word])
     )
     frequent = Query(" ".join(word for word, _ in counts.most_common(2 * MOST_TERMS)))
-    shared = [term for term in ranker.vocabulary.all_terms(frequent) if term.sections > 1]
+    shared = [term for term in searcher.vocabulary.all_terms(frequent) if term.sections > 1]
     shared.sort(key=lambda term: -term.weight * math.log(1 + counts[term.typed]))
     telling = Query(
         " ".join(term.typed for term in shared[:_TELLING_WORDS]), condition=condition, has_optional_words=True
     )
-    own = tables.path_of(note)
-    return [ranked.path for ranked in ranker.rank(telling, limit + 1) if ranked.path != own][:limit]
+    return [ranked.note for ranked in searcher.rank(telling, limit + 1) if ranked.note != note][:limit]
 
 
 def opening(tables: IndexTables, note: int) -> str:
     """It is shown after the note's path, so a first line that only repeats the name is left out."""
-    prose = "\n".join(map(_prose, _texts(tables, note, _SECTIONS_IN_OPENING)))
+    prose = _prose(tables, note, _SECTIONS_IN_OPENING)
     first_line, _, rest = prose.lstrip().partition("\n")
     is_name = plain_name(first_line) == plain_name(tables.names(note)[0])
-    text = " ".join((rest if is_name else prose).split())
-    return text if len(text) <= OPENING_CHARACTERS else f"{text[:OPENING_CHARACTERS].rstrip()}…"
+    return cut_to(" ".join((rest if is_name else prose).split()), OPENING_CHARACTERS)
 
 
-def _texts(tables: IndexTables, note: int, most: int) -> list[str]:
-    return tables.column("SELECT text FROM sections WHERE id BETWEEN ? AND ? LIMIT ?", *ids_of(note), most)
-
-
-def _prose(text: str) -> str:
-    return plain_text(text[body_start(text) :])
+def _prose(tables: IndexTables, note: int, sections: int) -> str:
+    return "\n".join(
+        plain_text(text[body_start(text) :]) for *_, text in tables.sections(note, most=sections)
+    )

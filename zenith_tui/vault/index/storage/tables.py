@@ -154,9 +154,9 @@ class IndexTables:
         """A note's sections, joined, are its text, less any pasted images. A canvas's are its cards."""
         return "".join(self.column("SELECT text FROM sections WHERE id BETWEEN ? AND ?", *ids_of(note)))
 
-    def sections(self, note: int) -> list[Section]:
-        sql = "SELECT trail, first_line, last_line, text FROM sections WHERE id BETWEEN ? AND ?"
-        return [Section(*row) for row in self.db.execute(sql, ids_of(note))]
+    def sections(self, note: int, *, most: int = -1, holding: str = "") -> list[Section]:
+        sql = "SELECT * FROM sections WHERE id BETWEEN ? AND ? AND instr(text, ?) LIMIT ?"
+        return [Section(*row[1:]) for row in self.db.execute(sql, (*ids_of(note), holding, most))]
 
     def names(self, note: int) -> list[str]:
         return self.column("SELECT text FROM names WHERE id BETWEEN ? AND ?", *ids_of(note))

@@ -17,6 +17,7 @@ from zenith_tui.vault.links import link_key
 from zenith_tui.vault.markdown.note import Note
 from zenith_tui.vault.markdown.plain_text import markup_spans, without
 from zenith_tui.vault.markdown.unlinked import unlinked_spans
+from zenith_tui.wording import cut_to
 
 MOST_NOTES_READ = 300
 """For mentions, the last changed first. A name that is a common word may be in every note."""
@@ -35,16 +36,14 @@ def _list_related(view: IndexView, request: requests.ListRelated) -> results.Rel
     condition = parse_filter(request.where)
     if meant := view.meanings.vector_of(file.id):
         accepts = Conditions(tables, condition, as_typed=True).accepts
-        paths = related_notes.related_by_meaning(tables, file.id, meant, request.limit, accepts)
+        related = related_notes.related_by_meaning(file.id, meant, request.limit, accepts)
     else:
-        paths = related_notes.related_by_words(
-            tables, file.id, view.searcher.ranker, request.limit, condition
-        )
+        related = related_notes.related_by_words(tables, file.id, view.searcher, request.limit, condition)
     notes = []
-    for other in paths:
-        if found := tables.file(other):
-            is_linked = _links_to(view, file.id, path, other) or _links_to(view, found.id, other, path)
-            notes.append(results.RelatedNote(other, related_notes.opening(tables, found.id), is_linked))
+    for note in related:
+        other = tables.path_of(note)
+        is_linked = _links_to(view, file.id, path, other) or _links_to(view, note, other, path)
+        notes.append(results.RelatedNote(other, related_notes.opening(tables, note), is_linked))
     return results.RelatedNotes(notes, by_meaning=meant is not None)
 
 
@@ -123,5 +122,5 @@ def _mention(source: str, note: Note, start: int, end: int) -> results.Mention:
     markup = markup_spans(text, first, last)
     before, after = without(text, markup, first, start).lstrip(), without(text, markup, end, last).rstrip()
     before = before if len(before) <= _CONTEXT_CHARACTERS else f"…{before[-_CONTEXT_CHARACTERS:]}"
-    after = after if len(after) <= _CONTEXT_CHARACTERS else f"{after[:_CONTEXT_CHARACTERS]}…"
+    after = cut_to(after, _CONTEXT_CHARACTERS)
     return results.Mention(source, note.line_of(start), start - line_start, before, text[start:end], after)

@@ -12,7 +12,7 @@ _ATTEMPTS_BEFORE_SWEEP = 3
 
 def load_handlers() -> None:
     """All but the search's, since a search is often the first request, and should not wait for them."""
-    from zenith_tui.vault.index.worker import base_runs, connections, filters, handlers, listings  # noqa: F401
+    from zenith_tui.vault.index.worker import base_runs, connections, handlers, listings  # noqa: F401
 
 
 def dispatch(view: IndexView, request: IndexRequest[Answer]) -> Answer:

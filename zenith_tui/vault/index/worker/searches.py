@@ -7,8 +7,6 @@ from zenith_tui.vault.index import results
 from zenith_tui.vault.index.search.conditions import Conditions
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.search.query_syntax import AllOf, AnyOf, Node, Operator
-from zenith_tui.vault.index.search.ranker import condition_of
-from zenith_tui.vault.index.search.vocabulary import Vocabulary
 from zenith_tui.vault.index.storage.table_rows import FileStatus
 from zenith_tui.vault.index.storage.tables import IndexTables
 from zenith_tui.vault.index.worker.index_view import IndexView
@@ -24,22 +22,8 @@ def _search(view: IndexView, request: requests.SearchNotes) -> results.SearchRes
         query = view.searcher.parse(request.query, request.as_you_type)
         files = list(filterfalse(view.indexer.scanner.is_excluded, _named_attachments(view.tables, query)))
         found.hits += [results.Hit(path, "", 0, 0, 0, "", []) for path in files[: request.limit - len(hits)]]
-        found.total = _count_notes(view.tables, query) + len(files) if request.counted else None
+        found.total = view.searcher.count(query) + len(files) if request.counted else None
     return found
-
-
-def _count_notes(tables: IndexTables, query: Query) -> int:
-    """Those that meet the condition, and have one of the optional words if there are any."""
-    terms = Vocabulary(tables).terms(query)
-    if not query.has_optional_words:
-        notes = (
-            tables.column("SELECT id FROM files WHERE kind = ?", FileStatus.NOTE) if query.condition else []
-        )
-    elif terms:
-        notes = tables.notes_matching(" OR ".join(term.expression for term in terms))
-    else:
-        notes = []
-    return sum(map(Conditions(tables, condition_of(query, terms)).accepts, notes))
 
 
 def _named_attachments(tables: IndexTables, query: Query) -> list[str]:
