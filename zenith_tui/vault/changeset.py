@@ -222,9 +222,6 @@ class Changeset:
     def remove_if_empty(self, folders: Iterable[str]) -> None:
         self.folders |= dict.fromkeys(folders, False)
 
-    def entitle(self, title: str) -> None:
-        self.job.title = title
-
     def settle_folders(self) -> list[str]:
         """Note in the job which folders come and go. Gives those to remove at the end, if they are empty."""
         wanted = {folder for folder, is_wanted in self.folders.items() if is_wanted}

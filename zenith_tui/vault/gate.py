@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from zenith_tui.config import Config
@@ -36,7 +35,7 @@ class Vault:
         self.changed: Signal[list[str]] = self._writer.written
         """Files that were just written through the gate, private ones included."""
         self.begin_turn, self.end_turn = self.history.begin_turn, self.history.end_turn
-        self._disconnects: list[Callable[[], None]] = []
+        self._connections = contextlib.ExitStack()
 
     def as_agent(self, actor: Actor) -> AgentAccess:
         return AgentAccess(actor, self._config, self._index, self._writer, self.history, self._approver)
@@ -52,16 +51,12 @@ class Vault:
         with contextlib.suppress(ZenithError):
             await self._writer.recover()
         if changes:
-            self._disconnects = [
-                changes.files_changed.connect(self.history.notice),
-                self._config.changed.connect(self.history.follow_privacy),
-                changes.restarted.connect(self.history.survey),
-            ]
+            self._connections.callback(changes.files_changed.connect(self.history.notice))
+            self._connections.callback(self._config.changed.connect(self.history.follow_privacy))
+            self._connections.callback(changes.restarted.connect(self.history.survey))
             self.history.follow_privacy()
 
     async def close(self) -> None:
-        for disconnect in self._disconnects:
-            disconnect()
-        self._disconnects = []
+        self._connections.close()
         await self.history.close()
         await self._writer.close()

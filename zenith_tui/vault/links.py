@@ -7,7 +7,7 @@ link target.
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from zenith_tui.vault.disk import fold
@@ -62,7 +62,11 @@ def link_key(target_or_path: str) -> str:
 class Resolver:
     """Paths are relative to the vault, with `/`."""
 
-    def __init__(self, paths: Iterable[str] = ()) -> None:
+    def __init__(
+        self, paths: Iterable[str] = (), elsewhere: Callable[[str], list[str]] | None = None
+    ) -> None:
+        """`elsewhere` gives more of a link's `namesakes`."""
+        self._elsewhere = elsewhere
         self._by_key: dict[str, list[str]] = {}
         self.include(paths)
 
@@ -72,7 +76,8 @@ class Resolver:
 
     def namesakes(self, target: str) -> list[str]:
         """The files that a link could mean."""
-        return self._by_key.get(link_key(target), [])
+        own = self._by_key.get(link_key(target), [])
+        return self._elsewhere(target) + own if self._elsewhere else own
 
     def resolve(self, target: str, source: str = "") -> str | None:
         """`target` is without `#heading` and `|text`; an empty one means `source` itself."""

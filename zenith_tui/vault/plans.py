@@ -98,7 +98,7 @@ def entitled(view: View, outcome: Result) -> Result:
     named = outcome.old if isinstance(outcome, Moved) else outcome.path
     is_job = is_many or not isinstance(outcome, Edited | Moved | Deleted)
     if is_job and not (view.as_user and named in outcome.title and view.is_private(named)):
-        view.changeset.entitle(outcome.title)
+        view.changeset.job.title = outcome.title
     return outcome
 
 

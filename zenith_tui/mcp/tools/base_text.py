@@ -6,10 +6,10 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.tools.api_question import ApiQuestion
 from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, rest_hint
 from zenith_tui.vault import disk
-from zenith_tui.vault.bases.embedded import embedded_bases
 from zenith_tui.vault.bases.table import BaseTable, TableCell
 from zenith_tui.vault.index.index_requests import RunBase
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
+from zenith_tui.vault.markdown.base_blocks import embedded_bases
 from zenith_tui.vault.markdown.note import Note
 from zenith_tui.wording import cut_to
 

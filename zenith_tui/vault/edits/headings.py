@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.changeset import Changeset
-from zenith_tui.vault.edits.relink import PlannedResolver, Relinked, as_written, rewrite_notes
+from zenith_tui.vault.edits.relink import Relinked, as_written, rewrite_notes
 from zenith_tui.vault.edits.sections import find_part
 from zenith_tui.vault.edits.splices import Splice, in_markdown_of
 from zenith_tui.vault.kinds import holds_links, is_canvas
-from zenith_tui.vault.links import link_key
+from zenith_tui.vault.links import Resolver, link_key
 from zenith_tui.vault.markdown.link_syntax import WrittenLink
 from zenith_tui.vault.markdown.note import BLOCK_ID, Heading, Note, parse
 
@@ -81,7 +81,7 @@ def repoint(
     changeset: Changeset, path: str, reword: Callable[[str], str], *, leave: Collection[str] = ()
 ) -> list[Relinked]:
     """Pass what follows the `#` of each link to one note through `reword`."""
-    resolver, reword = PlannedResolver(changeset), functools.cache(reword)
+    resolver, reword = Resolver(elsewhere=changeset.catalog.namesakes), functools.cache(reword)
 
     def leads_here(target: str, source: str) -> bool:
         return resolver.resolve(target, source) == path

@@ -32,18 +32,6 @@ class Relinked(NamedTuple):
     links: int
 
 
-class PlannedResolver(Resolver):
-    """Among the files as a changeset leaves them, but for the `absent` and with the `also`."""
-
-    def __init__(self, changeset: Changeset, also: Iterable[str] = (), absent: Collection[str] = ()) -> None:
-        super().__init__(also)
-        self._catalog, self._absent = changeset.catalog, absent
-
-    def namesakes(self, target: str) -> list[str]:
-        present = [path for path in self._catalog.namesakes(target) if path not in self._absent]
-        return present + super().namesakes(target)
-
-
 def rewrite_notes(
     changeset: Changeset,
     paths: Iterable[str],
@@ -71,8 +59,11 @@ class Relinker:
         """With `merges`, each new path was there before, and the old file has gone."""
         self._changeset, self._moves = changeset, moves
         self._origins = {} if merges else {new: old for old, new in moves.items()}
-        self._before = PlannedResolver(changeset, moves, self._origins)
-        self._after = PlannedResolver(changeset)
+        namesakes = changeset.catalog.namesakes
+        self._before = Resolver(
+            moves, lambda name: [each for each in namesakes(name) if each not in self._origins]
+        )
+        self._after = Resolver(elsewhere=namesakes)
         # A link to a new name matters too: the newcomer may take it from a namesake.
         self._keys = {link_key(path) for path in (*moves, *self._origins)}
 

@@ -46,13 +46,15 @@ class Baseline:
         return not now or bool(known.identity and not known.identity.may_be(now))
 
     def under(self, folder: str) -> list[str]:
-        return self._paths("path > ? AND path < ?", f"{folder}/", f"{folder}0")
+        return self._db.column(
+            "SELECT path FROM baseline WHERE path > ? AND path < ?", f"{folder}/", f"{folder}0"
+        )
 
     def with_inode(self, inode: int) -> list[str]:
-        return self._paths("inode = ?", str(inode))
+        return self._db.column("SELECT path FROM baseline WHERE inode = ?", str(inode))
 
     def with_entries(self) -> list[str]:
-        return self._paths("path IN (SELECT new FROM changes)")
+        return self._db.column("SELECT path FROM baseline WHERE path IN (SELECT new FROM changes)")
 
     def put(self, path: str, stamp: str, data: bytes | None, *, private: bool = False) -> None:
         self.remove(path)
@@ -65,7 +67,7 @@ class Baseline:
 
     def remove(self, path: str) -> None:
         query = "DELETE FROM baseline WHERE path IN (?, ?) RETURNING version"
-        self._db.release(*(row[0] for row in self._db.execute(query, (path, _private_key(path)))))
+        self._db.release(*self._db.column(query, path, _private_key(path)))
 
     def distrust_stamps(self) -> None:
         self._db.execute("UPDATE baseline SET stamp = '' WHERE version IS NOT NULL OR path LIKE '/%'")
@@ -92,11 +94,6 @@ class Baseline:
         except OSError:
             return None
         return f"{found.st_size} {found.st_mtime_ns} {found.st_ino}" if stat.S_ISREG(found.st_mode) else None
-
-    def _paths(self, condition: str, *parameters: str) -> list[str]:
-        return [
-            path for (path,) in self._db.execute(f"SELECT path FROM baseline WHERE {condition}", parameters)
-        ]
 
 
 def is_storable(path: str) -> bool:

@@ -107,6 +107,9 @@ class Database:
         row = self.execute(query, parameters).fetchone()
         return row[0] if row else None
 
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.execute(query, parameters)]
+
     def fact(self, name: str) -> Any:
         return self.value("SELECT value FROM facts WHERE name = ?", name)
 

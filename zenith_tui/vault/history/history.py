@@ -72,7 +72,8 @@ class History:
 
     async def undo(self, numbers: Sequence[int]) -> HistoryEntry:
         """Take back these entries together, or none of them. Gives the undo's, or if private the first."""
-        await asyncio.to_thread(self._require_privacy_known)
+        if problem := await asyncio.to_thread(self._privacy_problem):
+            raise ZenithError(f"Nothing can be undone until it is known what is private. Fix this: {problem}")
         unique = tuple(sorted(set(numbers)))
 
         def plan(changeset: Changeset) -> None:
@@ -208,10 +209,6 @@ class History:
         if problem := PrivacyPolicy.of(self._config).problem():
             self._surveyed_for = None
         return problem
-
-    def _require_privacy_known(self) -> None:
-        if problem := self._privacy_problem():
-            raise ZenithError(f"Nothing can be undone until it is known what is private. Fix this: {problem}")
 
 
 def differences(changes: Iterable[Change]) -> list[Difference]:

@@ -174,7 +174,7 @@ class Log:
         A move or deletion never goes before an older entry, whose undo finds its note by it.
         """
         oldest = time.time() - settings.history_days * _DAY
-        doomed = [row[0] for row in self._db.execute("SELECT id FROM entries WHERE time < ?", (oldest,))]
+        doomed = self._db.column("SELECT id FROM entries WHERE time < ?", oldest)
         held = self._db.value("SELECT total(bytes) FROM entries WHERE time >= ?", oldest)
         most = settings.history_megabytes * 1_000_000
         if held > most:

@@ -124,6 +124,11 @@ def frame(message: object) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES, "big") + data
 
 
+def send(sink: IO[bytes], message: object) -> None:
+    sink.write(frame(message))
+    sink.flush()
+
+
 def receive(source: IO[bytes]) -> bytes:
     """Empty at the end."""
     return source.read(int.from_bytes(source.read(LENGTH_BYTES), "big"))

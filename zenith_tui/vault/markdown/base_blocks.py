@@ -1,9 +1,10 @@
-"""A note's `base` code blocks."""
+"""The bases that a note shows: `![[Books.base#View]]`, and `base` code blocks."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from zenith_tui.vault.kinds import FileKind, kind_of
 from zenith_tui.vault.markdown.note import Note
 
 _FENCE = re.compile(r"(?<![`~])(`{3,}|~{3,})[ \t]*base[ \t]*\n", re.I)
@@ -38,3 +39,23 @@ def base_blocks(note: Note) -> Iterator[BaseBlock]:
         if kind == "CodeBlock" and (fence := _FENCE.match(text, start, end)):
             written = text[fence.end() : end].rstrip().rstrip(fence[1][0])
             yield BaseBlock(start, fence.end(), written, start - text.rfind("\n", 0, start) - 1)
+
+
+class EmbeddedBase(NamedTuple):
+    offset: int
+    target: str = ""
+    view: str = ""
+    text: str | None = None
+    """Of a code block, which has no target."""
+
+
+def embedded_bases(note: Note) -> list[EmbeddedBase]:
+    if "base" not in note.text.lower():
+        return []
+    found = [
+        EmbeddedBase(link.start, link.target, link.subpath)
+        for link in note.links
+        if link.embed and kind_of(link.target) is FileKind.BASE
+    ]
+    found += (EmbeddedBase(block.start, text=block.source) for block in base_blocks(note))
+    return sorted(found, key=lambda base: base.offset)

@@ -106,7 +106,8 @@ class Note:
         text, line, position = self.text, 1, 0
         headings: list[Heading] = []
         above: list[Heading] = []
-        for level, start, end in self._outermost_headings():
+        outermost = {start for _, start, _ in self._outermost_blocks}
+        for level, start, end in (each for each in self.structure.headings if each[1] in outermost):
             title = _heading_text(text[start:end])
             start = text.rfind("\n", 0, start) + 1
             line, position = line + text.count("\n", position, start), start
@@ -163,10 +164,6 @@ class Note:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
-
-    def _outermost_headings(self) -> list[tuple[int, int, int]]:
-        outermost = {start for _, start, _ in self._outermost_blocks}
-        return [heading for heading in self.structure.headings if heading[1] in outermost]
 
     @cached_property
     def _outermost_blocks(self) -> list[tuple[str, int, int]]:

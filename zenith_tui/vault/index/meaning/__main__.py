@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from zenith_tui.vault.index.meaning.sentence_encoder import Encoder
 
 MOST_THREADS = 4
+_send = functools.partial(messages.send, sys.stdout.buffer)
 
 
 def main() -> None:
@@ -66,11 +67,6 @@ def _receive(inbox: SimpleQueue[bytes]) -> None:
     while data := messages.receive(sys.stdin.buffer):
         inbox.put(data)
     os._exit(0)  # at once, even in the middle of a download
-
-
-def _send(message: msgspec.Struct) -> None:
-    sys.stdout.buffer.write(messages.frame(message))
-    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

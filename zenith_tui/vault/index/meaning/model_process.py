@@ -78,8 +78,7 @@ class ModelProcess:
         assert sink is not None
         assert source is not None
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            sink.write(messages.frame(request))
-            sink.flush()
+            messages.send(sink, request)
             while True:
                 match _decode(messages.receive(source)):
                     case Vectors(vectors):

@@ -27,19 +27,8 @@ class _VaultState(Resolver):
     def __init__(
         self, graph: LinkGraph, changed: set[str], texts: dict[str, str], note: Callable[[str], Note]
     ) -> None:
-        super().__init__(texts)
-        self._texts, self._unchanged_note = texts, note
-        self._unchanged_namesakes = cache(lambda name: [*set(graph.namesakes(name)) - changed])
-        self._notes: dict[str, Note] = {}
-
-    def namesakes(self, target: str) -> list[str]:
-        return self._unchanged_namesakes(target) + super().namesakes(target)
-
-    def note(self, path: str) -> Note:
-        if path not in self._notes:
-            text = self._texts.get(path)
-            self._notes[path] = self._unchanged_note(path) if text is None else parse(text)
-        return self._notes[path]
+        super().__init__(texts, cache(lambda name: [*set(graph.namesakes(name)) - changed]))
+        self.note = cache(lambda path: parse(texts[path]) if path in texts else note(path))
 
     def links(self, path: str) -> Iterator[_Link]:
         if is_markdown(path):

@@ -53,7 +53,7 @@ class Worker:
     def __init__(self, setup: messages.WorkerSetup, output: BinaryIO) -> None:
         self._root, self._settings = setup.vault, setup.settings
         self._meaning_setup = setup.meaning
-        self._output = output
+        self._send = partial(messages.send, output)
         self._inbox: SimpleQueue[messages.ToWorker | None] = SimpleQueue()
         self._withdrawn: set[int] = set()
         self._hints: set[str] = set()
@@ -202,10 +202,6 @@ class Worker:
             self._reported, self._reported_meaning = progress, None
             self._send(progress)
 
-    def _send(self, message: msgspec.Struct) -> None:
-        self._output.write(messages.frame(message))
-        self._output.flush()
-
 
 def _explain(error: Exception) -> str:
     if isinstance(error, ZenithError):
@@ -223,8 +219,7 @@ def main() -> None:
     try:
         worker = Worker(setup, output)
     except _FAULTS as error:
-        output.write(messages.frame(messages.Stalled(_explain(error))))
-        output.flush()
+        messages.send(output, messages.Stalled(_explain(error)))
         return
     threading.Thread(target=worker.receive, args=(source,), daemon=True).start()
     try:

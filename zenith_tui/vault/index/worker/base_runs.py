@@ -6,13 +6,13 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk
 from zenith_tui.vault.bases.base_files import File, FileSet
 from zenith_tui.vault.bases.definition import Base, read_base
-from zenith_tui.vault.bases.embedded import EmbeddedBase, embedded_bases
 from zenith_tui.vault.bases.table import BaseTable
 from zenith_tui.vault.disk import fold
 from zenith_tui.vault.index.index_requests import QueryRefused, RunBase
 from zenith_tui.vault.index.worker.index_view import IndexView
 from zenith_tui.vault.kinds import FileKind, is_markdown, kind_of
 from zenith_tui.vault.links import parse_link
+from zenith_tui.vault.markdown.base_blocks import EmbeddedBase, embedded_bases
 from zenith_tui.vault.markdown.note import parse
 from zenith_tui.vault.text import decode
 
