@@ -25,6 +25,7 @@ from zenith_tui.ui.router import Router
 from zenith_tui.ui.status_line import StatusLine
 from zenith_tui.ui.tasks import attempt, follow
 from zenith_tui.ui.textual_internals import EmbeddedApp
+from zenith_tui.ui.tiles.profile_picker import ProfilePicker
 from zenith_tui.ui.tiles.tab_bar import TabBar
 from zenith_tui.ui.tiles.tile_area import TileArea
 from zenith_tui.ui.tiles.tile_frame import TileFrame
@@ -117,7 +118,7 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         return TileFrame(tile, content, tiles, self._labels, self.runner, self.tile_area.take_keyboard)
 
     def _picker(self) -> Widget:
-        return self._features.profile_picker()
+        return ProfilePicker(self._features.profile_choices, self.workspace.tabs)
 
     def _open_text(self, pane: Pane, text: ClickedText, deliberate: bool) -> None:
         w = self.workspace

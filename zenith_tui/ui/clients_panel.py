@@ -1,7 +1,6 @@
 """The clients panel: who is connected, and the recent calls of the one that is chosen."""
 
 import time
-from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import urlsplit
 
@@ -9,11 +8,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
-from textual.timer import Timer
 from textual.widgets import Button, OptionList, Static
 
 from zenith_tui.config.store import Config
 from zenith_tui.errors import printable
+from zenith_tui.signals import Throttle
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import follow
 from zenith_tui.ui.widgets.choice_list import ChoiceList
@@ -46,7 +45,6 @@ class ClientsPanel(Dialog[None]):
         super().__init__()
         self._clients, self._endpoints, self._config = clients, endpoints, config
         self._shown: list[McpClient] = []
-        self._redraw: Timer | None = None
 
     def compose(self) -> ComposeResult:
         endpoints = self._endpoints
@@ -62,8 +60,9 @@ class ClientsPanel(Dialog[None]):
             yield HorizontalGroup(Choice(TAKE_BACK), Choice(CLOSE))
 
     def on_mount(self) -> None:
+        redraw = Throttle(REDRAW_SECONDS, lambda: self.call_later(self._show_clients))
         for signal in (self._clients.changed, self._clients.called):
-            follow(self, signal, self._redraw_soon)
+            follow(self, signal, redraw.request)
         self._show_clients()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
@@ -86,12 +85,8 @@ class ClientsPanel(Dialog[None]):
         row = self.query_one("#clients", OptionList).highlighted
         return self._shown[row] if row is not None and row < len(self._shown) else None
 
-    def _redraw_soon(self) -> None:
-        self._redraw = self._redraw or self.set_timer(REDRAW_SECONDS, self._show_clients)
-
     def _show_clients(self) -> None:
-        chosen, self._redraw = self._chosen, None
-        self._shown = list(self._clients.connected)
+        chosen, self._shown = self._chosen, list(self._clients.connected)
         place = self._shown.index(chosen) if chosen in self._shown else 0
         self.query_one("#clients", ChoiceList).show(map(self._row, self._shown), place)
         self._show_calls()
@@ -133,7 +128,6 @@ def _duration(seconds: float) -> str:
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
 
 
-@dataclass
 class ClientActions(Feature):
     GROUP = "Agents"
 

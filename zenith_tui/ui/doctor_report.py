@@ -1,7 +1,6 @@
 """The doctor's findings in a dialog."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 from textual.app import ComposeResult
@@ -43,7 +42,6 @@ class DoctorReport(Dialog[None]):
         await self._body.mount_all(_lines(findings))
 
 
-@dataclass
 class DoctorActions(Feature):
     outer: OuterTerminal
     examine: Callable[[Mapping[str, str]], Awaitable[list[Finding]]]

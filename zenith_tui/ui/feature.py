@@ -1,9 +1,10 @@
 """What every feature has: actions that keys, palette and clicks run, and perhaps a status item."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
+import msgspec
 from textual.app import App
 
 from zenith_tui.signals import Signal
@@ -25,8 +26,7 @@ def action(name: str, title: str, *keys: str, group: str = "", **options: Any) -
     return declare
 
 
-@dataclass
-class Feature:
+class Feature(msgspec.Struct, eq=False):
     """A subclass adds, as fields, the parts of the workspace that it uses."""
 
     GROUP: ClassVar[str] = "General"
@@ -35,6 +35,9 @@ class Feature:
     app: App[Any]
     runner: ActionRunner
     status: StatusLine
+    focus_tile: Callable[[int], None]
+    focus_tiles: Callable[[], None]
+    """Gives the keyboard back to the focused tile."""
 
     @classmethod
     def actions(cls) -> Iterator[Action]:

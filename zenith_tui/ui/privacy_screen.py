@@ -1,7 +1,6 @@
 """Which notes are private, and how well each agent is kept from them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
@@ -70,7 +69,6 @@ class PrivacyScreen(Dialog[Deed]):
             self.finish(partial(self._open_note, name))
 
 
-@dataclass
 class PrivacyActions(Feature):
     GROUP = "Notes"
 

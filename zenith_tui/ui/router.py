@@ -107,7 +107,7 @@ class Router:
         elif mouse.action == "release":
             self._dragging = None
         origin = view.region
-        view.take_mouse(replace(mouse, x=mouse.x - origin.x, y=mouse.y - origin.y))
+        view.pointer.take(replace(mouse, x=mouse.x - origin.x, y=mouse.y - origin.y))
 
     def _view_at(self, mouse: Mouse) -> PaneView | None:
         if self._app.mouse_captured:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
 from zenith_tui.signals import until_next
 from zenith_tui.ui.display.display import Display
@@ -20,7 +19,6 @@ DETACHED = "Detached. Your panes keep running; `zenith-tui` brings you back."
 WELCOME_SECONDS = 30
 
 
-@dataclass
 class SessionActions(Feature):
     display: Display
     save_all: Callable[[], Awaitable[list[str]]]

@@ -58,7 +58,7 @@ class DisplayDriver(Driver):
         self.announce_size()
 
     def announce_size(self) -> None:
-        size = Size(*self._embedded.terminals.size)
+        size = Size(*cast(EmbeddedApp, self._app).terminals.size)
         self._app.post_message(events.Resize(size, size))
 
     def give(self, event: Input) -> None:
@@ -81,10 +81,6 @@ class DisplayDriver(Driver):
 
     def stop_application_mode(self) -> None:
         """Each client restores its own terminal."""
-
-    @property
-    def _embedded(self) -> "EmbeddedApp":
-        return cast(EmbeddedApp, self._app)
 
 
 class _ComposedScreen(Screen[T]):

@@ -37,7 +37,7 @@ from zenith_tui.ui.tasks import follow, start_work
 from zenith_tui.ui.textual_internals import EmbeddedApp
 from zenith_tui.ui.tiles.actions import TileActions, profile_actions
 from zenith_tui.ui.tiles.layout_actions import LayoutActions
-from zenith_tui.ui.tiles.profile_picker import ProfileChoices, ProfilePicker
+from zenith_tui.ui.tiles.profile_picker import ProfileChoices
 from zenith_tui.ui.tiles.tab_actions import TabActions
 from zenith_tui.ui.tiles.tile_area import TileArea
 from zenith_tui.workspace.workspace import Workspace
@@ -48,6 +48,7 @@ FEATURES: list[type[Feature]] = [
     DoctorActions,
     SessionActions,
     HistoryActions,
+    NoteNavigation,
     NoteActions,
     RefactorActions,
     DailyActions,
@@ -76,35 +77,22 @@ class Features:
     ) -> None:
         self._workspace = w = workspace
         self._runner, self._status = runner, status
-        self._focus_tiles = focus = area.take_keyboard
-        self._sidebars = sidebars = Sidebars(area, focus)
-        self._profile_choices = choices = ProfileChoices(w.profiles, w.settings_files, w.outer, runner)
-        navigation = NoteNavigation(app, w.root, w.vault, w.index, w.open_note, w.outer, focus)
+        self._sidebars = sidebars = Sidebars(area, area.take_keyboard)
+        self.profile_choices = choices = ProfileChoices(w.profiles, w.settings_files, w.outer, runner)
         toggle_tree = partial(sidebars.toggle, "left", self._file_tree)
         toggle_agents = partial(sidebars.toggle, "left", self._agent_sidebar)
 
-        ui = app, runner, status
-        self._notes = NoteActions(
-            *ui, w.open_note, navigation, w.selection_feed, w.panes, w.outer, area.focus_tile, toggle_tree
-        )
+        ui = app, runner, status, area.focus_tile, area.take_keyboard
+        navigation = NoteNavigation(*ui, w.root, w.vault, w.index, w.open_note, w.outer)
+        self._notes = NoteActions(*ui, w.open_note, navigation, w.selection_feed, w.panes, toggle_tree)
         repositories = RepositoryActions(*ui, w.panes, w.tabs, w.worktrees, choices.labelled)
+        handover, new_worktree = w.conversations.handover, repositories.new_worktree
         self._tiles = TileActions(
-            *ui,
-            w.config,
-            w.tiles,
-            w.panes,
-            w.open_note,
-            choices,
-            area.focus_tile,
-            focus,
-            toggle_agents,
-            repositories.new_worktree,
-            w.conversations.handover,
+            *ui, w.config, w.tiles, w.panes, w.open_note, choices, toggle_agents, new_worktree, handover
         )
-        chat = ChatActions(
+        self._chat = chat = ChatActions(
             *ui, sidebars, w.chat, w.config, w.profiles, w.tiles, w.open_note, self._chat_sidebar
         )
-        show_chat = partial(chat.show_chat, focus=True)
         self._all = [  # their items stand in the status line in this order
             chat,
             ClientActions(*ui, w.clients, w.endpoints, w.config),
@@ -113,16 +101,15 @@ class Features:
             SessionActions(*ui, app.terminals, w.save_all, w.stopping, w.startup, w.panes, w.demo),
             HistoryActions(*ui, w.vault, w.panes, w.open_note),
             RefactorActions(*ui, w.vault, w.open_note),
-            ScrollbackActions(*ui, w.root, area.focused_view, focus),
+            ScrollbackActions(*ui, w.root, area.focused_view),
             PrivacyActions(*ui, w.config, w.privacy, w.protection, w.restarts, w.panes, w.open_note),
             ReviewActions(*ui, w.reviews, w.panes, w.config),
             SettingsActions(*ui, w.config, w.profiles, w.settings_files),
-            LayoutActions(*ui, w.tiles, focus),
-            TabActions(*ui, w.tabs, w.tiles, w.panes, focus),
+            LayoutActions(*ui, w.tiles),
+            TabActions(*ui, w.tabs, w.tiles, w.panes),
             repositories,
-            ConversationActions(
-                *ui, w.conversations, w.panes, w.chat, w.open_note, choices, show_chat, area.focus_tile
-            ),
+            ConversationActions(*ui, w.conversations, w.panes, w.chat, w.open_note, choices, chat.show_chat),
+            navigation,
             self._notes,
             DailyActions(*ui, w.vault, w.open_note, navigation),
             self._tiles,
@@ -139,9 +126,6 @@ class Features:
         self._rebind(reported=[])
         start_work(self._status, self._load_ahead)
 
-    def profile_picker(self) -> Widget:
-        return ProfilePicker(self._profile_choices, self._workspace.tabs)
-
     def note_tile(self) -> Widget:
         from zenith_tui.ui.notes.note_tile import NoteTile
 
@@ -150,7 +134,7 @@ class Features:
     def _file_tree(self) -> Widget:
         from zenith_tui.ui.notes.file_tree import FileTree
 
-        return FileTree(self._notes, self._workspace.vault, self._workspace.changes)
+        return FileTree(self._notes, self._workspace.changes)
 
     def _agent_sidebar(self) -> Widget:
         from zenith_tui.ui.tiles.agent_sidebar import AgentSidebar
@@ -158,22 +142,20 @@ class Features:
         w, close = self._workspace, partial(self._runner.start, partial(self._sidebars.hide, "left"))
 
         def go_to(pane_id: int) -> None:
-            w.tiles.focus(pane_id)
-            self._focus_tiles()
+            self._tiles.focus_tile(pane_id)
             if self._sidebars.is_cramped:
                 close()
 
         return AgentSidebar(w.tabs, w.panes, w.clients.changed, go_to, close)
 
     def _chat_sidebar(self) -> Widget:
-        from zenith_tui.ui.chat.chat_sidebar import ChatSidebar, ContextSwitches, SidebarExits
+        from zenith_tui.ui.chat.chat_sidebar import ChatSidebar, ContextSwitches
 
         w = self._workspace
         context = ContextSwitches(w.config, w.open_note, w.changes, w.chat.replies.attacher.surroundings)
-        close = partial(self._sidebars.hide, "right")
-        exits = SidebarExits(self._notes.navigation.follow_link, self._focus_tiles, close)
+        follow_link = self._notes.navigation.follow_link
         redraw_on = w.config.changed, w.profiles.changed, w.reviews.changed
-        return ChatSidebar(w.chat, w.index, w.profiles, context, self._runner, exits, redraw_on)
+        return ChatSidebar(self._chat, w.index, context, follow_link, redraw_on)
 
     def _rebind(self, reported: list[str]) -> None:
         profiles = self._workspace.profiles.all.values()

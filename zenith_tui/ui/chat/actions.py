@@ -4,7 +4,6 @@ import asyncio
 import importlib
 import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from textual.widget import Widget
@@ -34,7 +33,6 @@ def _load_sidebar() -> None:
     latex_converter()
 
 
-@dataclass
 class ChatActions(Feature):
     GROUP = "Chat"
 
@@ -53,7 +51,7 @@ class ChatActions(Feature):
             title = command.title + "…" * bool(command.question)
             yield Action(f"inline_{name}", title, (), partial(cls.run_inline, command=command), "Inline")
 
-    async def show_chat(self, *, focus: bool) -> None:
+    async def show_chat(self, *, focus: bool = True) -> None:
         await asyncio.to_thread(_load_sidebar)
         await self.sidebars.show("right", self.make_sidebar, focus=focus)
 
@@ -83,7 +81,7 @@ class ChatActions(Feature):
     @action("chat_new", "New chat", "N")
     async def new_chat(self) -> None:
         await self.chat.new()
-        await self.show_chat(focus=True)
+        await self.show_chat()
 
     @action("chat_stop", "Stop the chat and inline commands", ".", hint="Stop chat")
     async def stop(self) -> None:

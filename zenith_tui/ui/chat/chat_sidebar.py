@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,14 +12,13 @@ from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.signals import Signal
+from zenith_tui.ui.chat.actions import ChatActions
 from zenith_tui.ui.chat.composer import Completions, Composer
 from zenith_tui.ui.chat.options_dialog import toggle
 from zenith_tui.ui.chat.transcript_view import TranscriptView
-from zenith_tui.ui.keys.runner import ActionRunner
 from zenith_tui.ui.markdown.spans import Clickable
 from zenith_tui.ui.tasks import attempt, follow, start_work
 from zenith_tui.vault.changes import VaultWatcher
@@ -27,7 +26,6 @@ from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.kinds import note_name
 from zenith_tui.wording import counted
 from zenith_tui.workspace.chat.attachments import Surroundings
-from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.notes.open_note import OpenNote
 
 # Words arrive far faster than anyone reads them, and each frame takes time from the panes.
@@ -107,14 +105,6 @@ class ContextSwitches(HorizontalGroup):
             self._switches["chat_current_note"].show(absent)
 
 
-class SidebarExits(NamedTuple):
-    """The ways out of the sidebar."""
-
-    follow_link: Callable[[Clickable], object]
-    focus_tiles: Callable[[], None]
-    close: Callable[[], object]
-
-
 class ChatSidebar(Vertical):
     BINDINGS: ClassVar = [
         Binding("pageup", "page(-1)", priority=True),
@@ -141,20 +131,16 @@ class ChatSidebar(Vertical):
 
     def __init__(
         self,
-        chat: Chat,
+        actions: ChatActions,
         index: Index,
-        profiles: Profiles,
         context: ContextSwitches,
-        runner: ActionRunner,
-        exits: SidebarExits,
+        follow_link: Callable[[Clickable], object],
         redraw_on: Sequence[Signal[()]],
     ) -> None:
         super().__init__()
-        self._chat, self._profiles, self._context_switches = chat, profiles, context
-        self._runner, self._exits, self._redraw_on = runner, exits, redraw_on
-        self._view = TranscriptView(
-            chat.transcript, lambda link: runner.start(partial(exits.follow_link, link))
-        )
+        self._actions, self._context_switches, self._redraw_on = actions, context, redraw_on
+        self._chat, self._runner = chat, runner = actions.chat, actions.runner
+        self._view = TranscriptView(chat.transcript, lambda link: runner.start(partial(follow_link, link)))
         self._menu = Completions(compact=True)
         self._composer = Composer(chat, index, self._menu, self._send)
         self._draft = self._composer.text
@@ -169,7 +155,7 @@ class ChatSidebar(Vertical):
         with HorizontalGroup(id="buttons"):
             for text, action in ("New", "chat_new"), ("To pane", "chat_to_pane"), ("Options", "chat_options"):
                 yield Chip(text, partial(self._runner.run, action))
-            yield Chip("Close", self._exits.close)
+            yield Chip("Close", partial(self._actions.sidebars.hide, "right"))
         yield self._view
         yield self._review_button
         yield self._undo_button
@@ -207,7 +193,7 @@ class ChatSidebar(Vertical):
         if self._chat.running:
             self._runner.run("chat_stop")
         else:
-            self._exits.focus_tiles()
+            self._actions.focus_tiles()
 
     def _send(self) -> None:
         if not self._composer.text.strip():
@@ -236,7 +222,7 @@ class ChatSidebar(Vertical):
 
     def _draw(self) -> None:
         self._frame_is_due, self._drawn_at = False, time.monotonic()
-        profile = self._profiles.all.get(self._chat.profile_name)
+        profile = self._actions.profiles.all.get(self._chat.profile_name)
         title = f"Chat · {printable(profile.title if profile else self._chat.profile_name)}"
         if profile and profile.chat_model:
             title += f" · {printable(profile.chat_model)}"

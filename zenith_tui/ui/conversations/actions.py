@@ -2,16 +2,15 @@
 
 import asyncio
 import contextlib
-import importlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.tiles.profile_picker import ProfileChoices
-from zenith_tui.ui.widgets.dialogs import pick
+from zenith_tui.ui.widgets.dialogs import pick, pick_pane
 from zenith_tui.wording import counted
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.conversations.conversation_service import Conversations
@@ -28,13 +27,9 @@ if TYPE_CHECKING:
 INDEX_DELAY = 5.0
 """Seconds that starting agents have the processor to themselves."""
 ANSWER_MENU = ("copy_answer", "send_answer", "insert_answer", "save_answer", "save_conversation", "hand_over")
+_DIALOG = f"{__package__}.list_dialog"
 
 
-def _load_dialog() -> None:
-    importlib.import_module(f"{__package__}.list_dialog")
-
-
-@dataclass
 class ConversationActions(Feature):
     GROUP = "Conversations"
 
@@ -44,11 +39,10 @@ class ConversationActions(Feature):
     open_note: OpenNote
     choices: ProfileChoices
     show_chat: Callable[[], Awaitable[None]]
-    focus_tile: Callable[[int], None]
 
     @action("conversations", "Past conversations", "H", hint="Conversations")
     async def list_conversations(self) -> None:
-        await asyncio.to_thread(_load_dialog)
+        await asyncio.to_thread(import_module, _DIALOG)
         from zenith_tui.ui.conversations.list_dialog import ConversationsDialog
 
         def act(verb: "Verb", listed: "ListedConversation") -> None:
@@ -77,7 +71,7 @@ class ConversationActions(Feature):
         others = [p for p in self.panes.values() if p is not pane and p.profile.is_agent and p.running]
         if not others:
             raise ZenithError("No other agent is running. Open one first, or hand the conversation over.")
-        if target := await self._one_of("Send the answer to", others):
+        if target := await pick_pane(self.app, "Send the answer to", others):
             await self.conversations.handover.send_answer(pane, target)
             self.focus_tile(target.id)
 
@@ -129,7 +123,7 @@ class ConversationActions(Feature):
     async def _index_ahead(self) -> None:
         """So that the list is whole when it first opens, which is also where a failure is shown."""
         await asyncio.sleep(INDEX_DELAY)
-        await asyncio.to_thread(_load_dialog)
+        await asyncio.to_thread(import_module, _DIALOG)
         listing = self.conversations.listing
 
         def progress() -> str:
@@ -160,8 +154,4 @@ class ConversationActions(Feature):
             return self.panes.focused
         if not (agents := [pane for pane in self.panes.in_tab() if pane.conversation]):
             raise ZenithError("No agent here has a conversation yet.")
-        return await self._one_of("Whose?", agents)
-
-    async def _one_of(self, title: str, panes: list[Pane]) -> Pane | None:
-        choices = [(f"{pane.id} {pane.name}", pane) for pane in panes]
-        return panes[0] if len(panes) == 1 else await pick(self.app, title, choices)
+        return await pick_pane(self.app, "Whose?", agents)

@@ -1,7 +1,5 @@
 """Opening history, undoing a turn, and offering to repair links after another program's move."""
 
-from dataclasses import dataclass
-
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import follow
@@ -11,7 +9,6 @@ from zenith_tui.workspace.notes.open_note import OpenNote
 from zenith_tui.workspace.panes.pane_list import Panes
 
 
-@dataclass
 class HistoryActions(Feature):
     GROUP = "Notes"
 

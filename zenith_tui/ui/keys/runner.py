@@ -2,9 +2,9 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 from textual.content import Content
@@ -17,7 +17,10 @@ from zenith_tui.ui.keys.hints import Hints
 from zenith_tui.ui.keys.input_queue import InputQueue
 from zenith_tui.ui.keys.keymap import Keymap
 from zenith_tui.ui.tasks import attempt
-from zenith_tui.ui.widgets.dialogs import close_dialogs, pick, show
+from zenith_tui.ui.widgets.dialogs import close_dialogs, pick
+
+if TYPE_CHECKING:
+    from zenith_tui.ui.widgets.context_menu import Item
 
 HINT_DELAY = 0.25
 NEXT_KEY_PATIENCE = 0.6
@@ -87,21 +90,19 @@ class ActionRunner:
 
     async def menu(self, title: str, names: Iterable[str]) -> None:
         """At the click that asked for it; asked for by key, it is a list to filter."""
-        from zenith_tui.ui.widgets.context_menu import Item, Menu
+        from zenith_tui.ui.widgets.context_menu import Item
 
         if self.clicked_at is None:
             await self.run_one_of(title, names)
             return
-        items = [
-            Item(
-                self.keymap.actions[name].title,
-                "".join(self.keymap.keys_of(name)[:1]),
-                partial(self.run, name),
-            )
-            for name in names
-        ]
-        if item := await show(self._app, Menu(self.clicked_at, items)):
-            item.run()
+        actions, keys_of = self.keymap.actions, self.keymap.keys_of
+        items = [Item(actions[n].title, "".join(keys_of(n)[:1]), partial(self.run, n)) for n in names]
+        self.show_menu(self.clicked_at, items)
+
+    def show_menu(self, at: Offset, items: Sequence["Item"]) -> None:
+        from zenith_tui.ui.widgets.context_menu import Menu
+
+        self._app.push_screen(Menu(at, items), lambda item: self.start(item.run) if item else None)
 
     def arm(self, hint_delay: float = HINT_DELAY) -> None:
         self.armed = True

@@ -1,32 +1,24 @@
 """What can be done with a note. Keys, menus, the toolbar and the palette all call these."""
 
 import importlib
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.geometry import Offset
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.notes.navigation import NoteNavigation, open_buffer
-from zenith_tui.ui.tasks import follow
-from zenith_tui.ui.widgets.dialogs import choose, confirm, pick, prompt
+from zenith_tui.ui.widgets.dialogs import choose, confirm, pick_pane, prompt
 from zenith_tui.workspace.notes import conflicts, markdown_editing, programs
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.open_note import OpenNote
 from zenith_tui.workspace.notes.selection_feed import SelectionFeed
-from zenith_tui.workspace.outer_terminal import OuterTerminal
 from zenith_tui.workspace.panes.pane_list import Panes
-
-if TYPE_CHECKING:
-    from zenith_tui.ui.widgets.context_menu import Item
 
 _SIDES: dict[str, conflicts.Side] = {"Keep both": "both", "Keep mine": "yours", "Keep theirs": "outside"}
 
 
-@dataclass
 class NoteActions(Feature):
     GROUP = "Notes"
 
@@ -34,24 +26,11 @@ class NoteActions(Feature):
     navigation: NoteNavigation
     selection_feed: SelectionFeed
     panes: Panes
-    outer: OuterTerminal
-    focus_tile: Callable[[int], None]
     toggle_file_tree: Callable[[], Awaitable[None]]
 
     @property
     def _buffer(self) -> Buffer:
         return open_buffer(self.open_note)
-
-    def watch(self) -> None:
-        follow(self.status, self.open_note.pdf_requested, self.navigation.show_pdf)
-
-    @action("open_note", "Open a note", "o")
-    def switch(self) -> None:
-        self.navigation.switch()
-
-    @action("search", "Search the vault", "/", hint="Search")
-    def search(self) -> None:
-        self.navigation.search()
 
     @action("file_tree", "File tree", "e")
     async def file_tree(self) -> None:
@@ -63,10 +42,8 @@ class NoteActions(Feature):
         agents = [pane for pane in self.panes.values() if pane.profile.is_agent and pane.state != "exited"]
         if not agents:
             raise ZenithError("No agent is running to send the note to.")
-        pane = self.panes.focused if self.panes.focused in agents else None
-        choices = [(f"{each.id} {each.name}", each) for each in agents]
-        pane = pane or (agents[0] if len(agents) == 1 else await pick(self.app, "Send to", choices))
-        if pane:
+        focused = self.panes.focused
+        if pane := focused if focused in agents else await pick_pane(self.app, "Send to", agents):
             await self.selection_feed.mention(pane)
             self.focus_tile(pane.id)
 
@@ -89,33 +66,27 @@ class NoteActions(Feature):
         if at is None:
             view = next((view for view in self.app.screen_stack[0].query(NoteView) if view.display), None)
             at = view.below_cursor() if view else Offset()
-        self.show_menu(at, items)
+        self.runner.show_menu(at, items)
 
     @action("new_note", "New note")
     async def new_note(self, folder: str | None = None) -> None:
         if name := await prompt(self.app, f"New note in {folder}" if folder else "New note"):
             await self.open_note.create(name if folder is None else f"{folder}/{name}")
 
-    @action("outline", "Outline of the note")
-    async def outline(self) -> None:
-        await self.navigation.outline()
-
-    @action("backlinks", "Backlinks of the note")
-    async def backlinks(self) -> None:
-        await self.navigation.backlinks()
-
     @action("note_in_editor", "Open the note in $EDITOR")
     async def open_in_editor(self) -> None:
         buffer = self._buffer
         await self.open_note.save()
         line = buffer.line_of(buffer.cursor if buffer.editing else buffer.top)
-        await programs.open_in_editor(self.panes, self.navigation.root / buffer.path, line, self.outer.env)
+        await programs.open_in_editor(
+            self.panes, self.navigation.root / buffer.path, line, self.navigation.outer.env
+        )
 
     @action("note_in_obsidian", "Open the note in Obsidian")
     async def open_in_obsidian(self) -> None:
         path = self._buffer.path
         await self.open_note.save()
-        await programs.open_in_obsidian(self.navigation.root / path, self.outer.env)
+        await programs.open_in_obsidian(self.navigation.root / path, self.navigation.outer.env)
 
     @action("rename_note", "Rename or move the note")
     async def rename(self, path: str = "") -> None:
@@ -132,11 +103,6 @@ class NoteActions(Feature):
         body = f"Move {what} to the vault's trash?"
         if await confirm(self.app, "Delete", body, "Delete"):
             await self.open_note.delete(path)
-
-    def show_menu(self, at: Offset, items: Sequence["Item"]) -> None:
-        from zenith_tui.ui.widgets.context_menu import Menu
-
-        self.app.push_screen(Menu(at, items), lambda item: self.runner.start(item.run) if item else None)
 
     def copy(self) -> None:
         if text := self._buffer.selected_text:

@@ -1,7 +1,6 @@
 """Daily notes and templates."""
 
 import asyncio
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from zenith_tui.errors import ZenithError
@@ -15,7 +14,6 @@ from zenith_tui.vault.obsidian import Templates
 from zenith_tui.workspace.notes.open_note import OpenNote
 
 
-@dataclass
 class DailyActions(Feature):
     GROUP = "Notes"
 

@@ -15,7 +15,6 @@ from zenith_tui.ui.widgets.context_menu import Item
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault import disk
 from zenith_tui.vault.changes import VaultWatcher
-from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.kinds import is_note, note_name
 
 
@@ -52,10 +51,15 @@ class FileTree(VirtualList[TreeEntry]):
 
     letters_are_commands = True
 
-    def __init__(self, notes: NoteActions, vault: Vault, changes: VaultWatcher) -> None:
+    def __init__(self, notes: NoteActions, changes: VaultWatcher) -> None:
         super().__init__(self._spans)
         self.border_title, self.border_subtitle = "Files", Content("n new  r rename  d del")
-        self._notes, self._open_note, self._vault, self._changes = notes, notes.open_note, vault, changes
+        self._notes, self._open_note, self._runner, self._changes = (
+            notes,
+            notes.open_note,
+            notes.runner,
+            changes,
+        )
         self._open = {""}
         self._revealed: str | None = None
         self._wanted: str | None = None
@@ -64,7 +68,7 @@ class FileTree(VirtualList[TreeEntry]):
     def on_mount(self) -> None:
         follow(self, self._changes.files_changed, lambda _: self._reload())
         follow(self, self._changes.restarted, self._reload)
-        follow(self, self._vault.changed, lambda _: self._reload())
+        follow(self, self._notes.navigation.vault.changed, lambda _: self._reload())
         follow(self, self._open_note.changed, self._reveal_current)
         self._reveal_current()
         self._reload()
@@ -74,12 +78,12 @@ class FileTree(VirtualList[TreeEntry]):
             self._open ^= {node.path}
             self._reload()
         elif node:
-            self._notes.runner.start(lambda: self._notes.navigation.open_file(node.path))
+            self._runner.start(lambda: self._notes.navigation.open_file(node.path))
 
     def on_click(self, event: events.Click) -> None:
         if event.button == 3:
             items = [Item("New note", "n", self.action_new), Item("Rename", "r", self.action_rename)]
-            self._notes.show_menu(event.screen_offset, [*items, Item("Delete", "d", self.action_delete)])
+            self._runner.show_menu(event.screen_offset, [*items, Item("Delete", "d", self.action_delete)])
 
     def action_expand(self) -> None:
         if (node := self.highlighted) and node.path not in self._open:
@@ -92,21 +96,19 @@ class FileTree(VirtualList[TreeEntry]):
             self.highlight(self.entries.index(TreeEntry(node.parent, True)))
 
     def action_leave(self) -> None:
-        self._notes.navigation.focus_tiles()
+        self._notes.focus_tiles()
 
     def action_new(self) -> None:
         node = self.highlighted or TreeEntry("", True)
-        self._notes.runner.start(
-            lambda: self._notes.new_note(node.path if node.is_folder else node.parent),
-        )
+        self._runner.start(lambda: self._notes.new_note(node.path if node.is_folder else node.parent))
 
     def action_rename(self) -> None:
         if node := self.highlighted:
-            self._notes.runner.start(lambda: self._notes.rename(node.exact_path))
+            self._runner.start(lambda: self._notes.rename(node.exact_path))
 
     def action_delete(self) -> None:
         if node := self.highlighted:
-            self._notes.runner.start(lambda: self._notes.delete(node.exact_path))
+            self._runner.start(lambda: self._notes.delete(node.exact_path))
 
     def _spans(self, node: TreeEntry) -> list[list[Span]]:
         indent = Span("  " * node.path.count("/"))
@@ -114,13 +116,8 @@ class FileTree(VirtualList[TreeEntry]):
             arrow = "▾ " if node.path in self._open else "▸ "
             return [[indent, Span(arrow + node.path.rpartition("/")[2], styles.heading(2))]]
         dot = Span("• " if node.path == self._open_note.current else "  ")
-        return [
-            [
-                indent,
-                dot,
-                Span(note_name(node.path), styles.PLAIN if is_note(node.path) else styles.DIM),
-            ]
-        ]
+        name = Span(note_name(node.path), styles.PLAIN if is_note(node.path) else styles.DIM)
+        return [[indent, dot, name]]
 
     def _reveal_current(self) -> None:
         if (path := self._open_note.current) != self._revealed:

@@ -1,7 +1,6 @@
 """Search by meaning in the interface: the question before its download, and its progress."""
 
 import asyncio
-from dataclasses import dataclass, field
 
 from zenith_tui.config.store import Config
 from zenith_tui.ui.feature import Feature, action
@@ -17,15 +16,14 @@ _ANSWERS = {"Download": True, "Search by words only": False}
 _DIALOG_POLL_SECONDS = 0.3
 
 
-@dataclass
 class MeaningActions(Feature):
     GROUP = "Notes"
 
     config: Config
     index: Index
     notifier: Notifier
-    _has_asked: bool = field(default=False, init=False)
-    _told: str = field(default="", init=False)
+    _has_asked: bool = False
+    _told: str = ""
 
     def watch(self) -> None:
         self.keep_status("meaning", self.index.progressed, self._progress, "search_by_meaning")

@@ -1,15 +1,13 @@
 """Getting to a note: by its name, a search, a link, or the outline and backlinks of the open one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from textual.app import App
+from typing import TYPE_CHECKING
 
 from zenith_tui.errors import ZenithError
+from zenith_tui.ui.feature import Feature, action
+from zenith_tui.ui.tasks import follow
 from zenith_tui.ui.widgets.dialogs import Dialog, confirm
 from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.index.index import Index
@@ -30,31 +28,37 @@ if TYPE_CHECKING:
 WEB_SCHEMES = ("http://", "https://", "mailto:")
 
 
-@dataclass
-class NoteNavigation:
-    app: App[Any]
+class NoteNavigation(Feature):
+    GROUP = "Notes"
+
     root: Path
     vault: Vault
     index: Index
     open_note: OpenNote
     outer: OuterTerminal
-    focus_tiles: Callable[[], None]
 
+    def watch(self) -> None:
+        follow(self.status, self.open_note.pdf_requested, self._show_pdf)
+
+    @action("open_note", "Open a note", "o")
     def switch(self) -> None:
         from zenith_tui.ui.notes.switcher import Switcher
 
-        self._show(Switcher(self.root, self.open_note, self.vault.daily, self.open_file, self.open_day))
+        self._show(Switcher(self))
 
+    @action("search", "Search the vault", "/", hint="Search")
     def search(self, query: str = "") -> None:
         from zenith_tui.ui.notes.search_dialog import SearchDialog
 
         self._show(SearchDialog(self.index, self.vault, self.open_note, query))
 
+    @action("outline", "Outline of the note")
     async def outline(self) -> None:
         from zenith_tui.ui.notes.jump_lists import Outline
 
         self._show(Outline(self.open_note, await open_headings(self.open_note)))
 
+    @action("backlinks", "Backlinks of the note")
     async def backlinks(self) -> None:
         from zenith_tui.ui.notes.jump_lists import Backlinks
 
@@ -102,7 +106,7 @@ class NoteNavigation:
         else:
             await on_desktop()
 
-    def show_pdf(self, path: str, page: int) -> None:
+    def _show_pdf(self, path: str, page: int) -> None:
         from zenith_tui.ui.notes.pdf_dialog import PdfDialog
 
         on_desktop = partial(programs.open_attachment, self.root / path, self.outer.env)

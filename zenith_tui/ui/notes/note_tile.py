@@ -218,7 +218,7 @@ class NoteTile(Widget, can_focus=True):
                 ("Close", "", self._open_note.put_away),
             )
         ]
-        notes.show_menu(corner, items)
+        notes.runner.show_menu(corner, items)
 
     def resume_conversation(self) -> None:
         self.notes.runner.run("resume_note")

@@ -1,7 +1,6 @@
 """Renaming a tag, a heading or a property, and merging two notes, from the palette."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from zenith_tui.ui.feature import Feature, action
@@ -15,7 +14,6 @@ from zenith_tui.workspace.notes.open_note import OpenNote
 _MOST_NAMED = 8
 
 
-@dataclass
 class RefactorActions(Feature):
     """Each imports `refactors` itself, as that brings in the parsers."""
 
@@ -28,15 +26,13 @@ class RefactorActions(Feature):
     async def rename_tag(self) -> None:
         from zenith_tui.vault.refactors import rename_tag
 
-        if names := await self._old_and_new("tag"):
-            await self._confirm(partial(rename_tag, old=names[0], new=names[1]), "Rename")
+        await self._rename("tag", rename_tag)
 
     @action("rename_property", "Rename a property in every note")
     async def rename_property(self) -> None:
         from zenith_tui.vault.refactors import rename_property
 
-        if names := await self._old_and_new("property"):
-            await self._confirm(partial(rename_property, old=names[0], new=names[1]), "Rename")
+        await self._rename("property", rename_property)
 
     @action("rename_heading", "Rename a heading and its links")
     async def rename_heading(self) -> None:
@@ -62,11 +58,10 @@ class RefactorActions(Feature):
             if merged := await self._confirm(partial(merge, given=path, into=into), "Merge"):
                 await self.open_note.open(merged.path)
 
-    async def _old_and_new(self, noun: str) -> tuple[str, str] | None:
-        if not (old := await prompt(self.app, f"Rename which {noun}?")):
-            return None
-        new = await prompt(self.app, f"New name for {old}", old)
-        return (old, new) if new and new != old else None
+    async def _rename(self, noun: str, plan: Callable[..., Refactored]) -> None:
+        old = await prompt(self.app, f"Rename which {noun}?")
+        if old and (new := await prompt(self.app, f"New name for {old}", old)) and new != old:
+            await self._confirm(partial(plan, old=old, new=new), "Rename")
 
     async def _confirm(self, plan: Callable[[View], Refactored], verb: str) -> Refactored | None:
         await self.open_note.save_all()

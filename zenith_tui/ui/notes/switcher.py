@@ -1,19 +1,17 @@
 """Opens a note by a few letters of its name or alias, or makes a new one."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
+from zenith_tui.ui.notes.navigation import NoteNavigation
 from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.ui.widgets.virtual_list import name_and_folder
 from zenith_tui.vault import disk
-from zenith_tui.vault.daily import UserDailyNotes
 from zenith_tui.vault.kinds import note_name
 from zenith_tui.vault.moment import DAYS_AWAY
-from zenith_tui.workspace.notes.open_note import OpenNote
 
 MOST_NAMES = 14
 """As many as fit, so that the offer to create a note is always in sight."""
@@ -31,29 +29,21 @@ class Switcher(Finder[NoteChoice]):
     HEADING = "Open a note"
     PLACEHOLDER = "A name, alias or date; a new name creates the note"
 
-    def __init__(
-        self,
-        root: Path,
-        open_note: OpenNote,
-        daily: UserDailyNotes,
-        open_file: Callable[[str], Awaitable[None]],
-        open_day: Callable[[date], Awaitable[None]],
-    ) -> None:
+    def __init__(self, navigation: NoteNavigation) -> None:
         super().__init__()
-        self._root, self._open_note, self._daily = root, open_note, daily
-        self._open_file, self._open_day = open_file, open_day
+        self._navigation, self._open_note = navigation, navigation.open_note
 
     async def find(self, query: str) -> Sequence[NoteChoice]:
         open_note, query = self._open_note, query.strip()
         entries = [NoteChoice(name.path, name.alias) for name in await open_note.names(query, MOST_NAMES)]
         if not query:
-            root = self._root
+            root = self._navigation.root
             visited = [NoteChoice(path) for path in open_note.recent[:MOST_NAMES] if (root / path).is_file()]
             return [entry for entry in dict.fromkeys(visited + entries) if entry.path != open_note.current]
         taken = {disk.fold(name) for e in entries for name in (e.path, e.path[:-3], note_name(e.path))}
         is_taken = disk.fold(query) in taken
         create = [] if is_taken else [NoteChoice(query, new=True)]
-        if not (note := await self._daily.find_typed(query)):
+        if not (note := await self._navigation.vault.daily.find_typed(query)):
             return entries + create
         daily = NoteChoice(note.path, new=not note.exists, day=note.day)
         others = [entry for entry in entries[: MOST_NAMES - 1] if entry.path != note.path]
@@ -71,8 +61,8 @@ class Switcher(Finder[NoteChoice]):
 
     async def choose(self, entry: NoteChoice) -> None:
         if entry.day:
-            await self._open_day(entry.day)
+            await self._navigation.open_day(entry.day)
         elif entry.new:
             await self._open_note.create(entry.path)
         else:
-            await self._open_file(entry.path)
+            await self._navigation.open_file(entry.path)

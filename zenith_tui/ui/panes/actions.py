@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from zenith_tui.errors import ZenithError
@@ -17,13 +16,11 @@ from zenith_tui.ui.widgets.dialogs import prompt
 from zenith_tui.workspace.conversations.pane_history import put_conversation_above
 
 
-@dataclass
 class ScrollbackActions(Feature):
     GROUP = "Scrollback"
 
     root: Path
     focused_view: Callable[[], PaneView | None]
-    focus_tiles: Callable[[], None]
 
     def _view(self) -> PaneView:
         if not (view := self.focused_view()):

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from zenith_tui.terminal.copy_mode import CopyMode
-from zenith_tui.terminal.inputs import Input, Key, Mouse, Paste
+from zenith_tui.terminal.inputs import Input, Key, Paste
 from zenith_tui.terminal.render import row_ansi
 from zenith_tui.terminal.rows import EMPTY, Row
 from zenith_tui.terminal.screen import Frame
@@ -52,7 +52,7 @@ class PaneView(Widget):
         self.pane = pane
         self.viewport = Viewport(pane.terminal)
         self.copy_mode = CopyMode(self.viewport)
-        self._pointer = Pointer(self, partial(runner.run, "pane_menu"), open_text)
+        self.pointer = Pointer(self, partial(runner.run, "pane_menu"), open_text)
         self._pacer = Pacer(self._paint, is_focused)
         self._shown: Frame | None = None
         """None while the pane cannot be seen, and so is not kept up to date."""
@@ -72,7 +72,7 @@ class PaneView(Widget):
     def on_unmount(self) -> None:
         self._typed_ahead.clear()
         self._pacer.cancel()
-        self._pointer.cancel()
+        self.pointer.cancel()
         if self._frame_timer:
             self._frame_timer.cancel()
 
@@ -143,9 +143,6 @@ class PaneView(Widget):
             self._typed_ahead = []
             for event in waiting:
                 self.take(event)
-
-    def take_mouse(self, mouse: Mouse) -> None:
-        self._pointer.take(mouse)
 
     def send(self, event: Input) -> None:
         """Give the program an input."""
@@ -226,14 +223,11 @@ class PaneView(Widget):
             self.refresh(*(Region(0, y, region.width, 1) for y in changed))
         elif changed or self._is_focused():
             terminal, (left, top, width, _) = self.pane.terminal, region
-            painter.paint(
-                "".join(
-                    [
-                        f"\x1b[{top + y + 1};{left + 1}H{row_ansi(terminal, now.rows[y], width, left)}"
-                        for y in changed
-                    ]
-                )
-            )
+            rows = [
+                f"\x1b[{top + y + 1};{left + 1}H{row_ansi(terminal, now.rows[y], width, left)}"
+                for y in changed
+            ]
+            painter.paint("".join(rows))
 
     def _limit_held_frame(self) -> None:
         if (held := self.pane.terminal.held_frame) and not self._frame_timer:

@@ -4,13 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from zenith_tui.terminal.encoder import WHEEL_LINES
-from zenith_tui.terminal.inputs import ALT, CTRL, LEFT, RIGHT, SHIFT, WHEEL_DOWN, WHEEL_UP, Input, Mouse
-from zenith_tui.terminal.viewport import Unit, Viewport
+from zenith_tui.terminal.inputs import ALT, CTRL, LEFT, RIGHT, SHIFT, WHEEL_DOWN, WHEEL_UP, Mouse
+from zenith_tui.terminal.viewport import Unit
 from zenith_tui.ui.panes.clicked_text import ClickedText, text_at
-from zenith_tui.workspace.panes.pane import Pane
+
+if TYPE_CHECKING:
+    from zenith_tui.ui.panes.pane_view import PaneView
 
 OpenText = Callable[[ClickedText, bool], object]
 """Its second argument is whether the click was deliberate: with Ctrl or Alt."""
@@ -21,19 +23,8 @@ EDGE_SCROLL_INTERVAL = 0.04
 _UNITS: tuple[Unit, ...] = ("cell", "word", "line")
 
 
-class PointerTarget(Protocol):
-    pane: Pane
-    viewport: Viewport
-
-    @property
-    def is_copying(self) -> bool: ...
-    def send(self, event: Input) -> None: ...
-    def copy(self, text: str) -> None: ...
-    def show(self) -> None: ...
-
-
 class Pointer:
-    def __init__(self, view: PointerTarget, show_menu: Callable[[], None], open_text: OpenText) -> None:
+    def __init__(self, view: "PaneView", show_menu: Callable[[], None], open_text: OpenText) -> None:
         self._view, self._viewport, self._pane = view, view.viewport, view.pane
         self._show_menu, self._open = show_menu, open_text
         self._press: Mouse | None = None

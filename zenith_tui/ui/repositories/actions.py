@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from textual.content import Content
@@ -17,7 +16,6 @@ from zenith_tui.workspace.repositories.worktree_panes import WorktreePanes
 from zenith_tui.workspace.repositories.worktrees import HoldsIgnoredFiles
 
 
-@dataclass
 class RepositoryActions(Feature):
     GROUP = "Agents"
 

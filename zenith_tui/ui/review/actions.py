@@ -1,7 +1,5 @@
 """Opening the review queue, and saying that something waits in it. It never opens by itself."""
 
-from dataclasses import dataclass
-
 from zenith_tui.config.store import Config
 from zenith_tui.ui.feature import Feature, action
 from zenith_tui.ui.tasks import follow
@@ -9,7 +7,6 @@ from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.reviews import Review, Reviews
 
 
-@dataclass
 class ReviewActions(Feature):
     GROUP = "Notes"
 

@@ -1,7 +1,6 @@
 """Opening the settings screen at one of its pages."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from zenith_tui.agents.profiles import Profiles
@@ -11,7 +10,6 @@ from zenith_tui.ui.keys.action import Action
 from zenith_tui.workspace.settings_files import SettingsFiles
 
 
-@dataclass
 class SettingsActions(Feature):
     config: Config
     profiles: Profiles

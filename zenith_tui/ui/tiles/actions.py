@@ -1,7 +1,6 @@
 """Opening, closing and finding panes."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -34,7 +33,6 @@ PANE_MENU = (
 NOTE_MENU = ("zoom", "swap_forward", "move_to_tab", "close_pane")
 
 
-@dataclass
 class TileActions(Feature):
     GROUP = "Panes"
 
@@ -43,8 +41,6 @@ class TileActions(Feature):
     panes: Panes
     open_note: OpenNote
     choices: ProfileChoices
-    focus_tile: Callable[[int], None]
-    focus_tiles: Callable[[], None]
     toggle_agent_sidebar: Callable[[], Awaitable[None]]
     new_worktree: Callable[[Path], Awaitable[None]]
     handover: Handover

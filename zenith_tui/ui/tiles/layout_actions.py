@@ -1,7 +1,6 @@
 """Moving the focus, and arranging the tiles."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from zenith_tui.ui.feature import Feature
@@ -13,10 +12,8 @@ VI_KEYS: dict[Side, str] = {"left": "h", "down": "j", "up": "k", "right": "l"}
 LayoutChange = Callable[[Tiles], None]
 
 
-@dataclass
 class LayoutActions(Feature):
     tiles: Tiles
-    focus_tiles: Callable[[], None]
 
     @classmethod
     def actions(cls) -> Iterator[Action]:

@@ -1,8 +1,5 @@
 """Making, showing, ordering and closing tabs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from textual.content import Content
 
 from zenith_tui.errors import ZenithError
@@ -19,14 +16,12 @@ from zenith_tui.workspace.panes.pane_list import Panes
 TAB_MENU = ("rename_tab", "tab_left", "tab_right", "new_tab", "close_tab")
 
 
-@dataclass
 class TabActions(Feature):
     GROUP = "Tabs"
 
     tabs: Tabs
     tiles: Tiles
     panes: Panes
-    focus_tiles: Callable[[], None]
 
     @action("new_tab", "New tab in a folder", "t", hint="New…")
     async def new_tab(self) -> None:

@@ -46,11 +46,8 @@ class TileArea(Widget):
         return any(tile != NOTE for tile in self._frames)
 
     def view_of(self, tile: TileId | None) -> PaneView | None:
-        return (
-            cast(PaneView, self._frames[tile].content)
-            if isinstance(tile, int) and tile in self._frames
-            else None
-        )
+        frame = self._frames.get(tile) if isinstance(tile, int) else None
+        return cast(PaneView, frame.content) if frame else None
 
     def focused_view(self) -> PaneView | None:
         return self.view_of(self._tiles.focused)

@@ -16,6 +16,7 @@ from textual.widgets.option_list import Option
 from zenith_tui.errors import printable
 from zenith_tui.ui.textual_internals import SeeThroughScreen
 from zenith_tui.ui.widgets.choice_list import FilteredList
+from zenith_tui.workspace.panes.pane import Pane
 
 T = TypeVar("T")
 
@@ -224,3 +225,8 @@ async def prompt(app: App[Any], title: str, value: str = "") -> str | None:
 
 async def pick(app: App[Any], title: str, items: Sequence[tuple[str | Content, T]]) -> T | None:
     return await show(app, Pick(title, items))
+
+
+async def pick_pane(app: App[Any], title: str, panes: Sequence[Pane]) -> Pane | None:
+    """It asks only if there are several."""
+    return panes[0] if len(panes) == 1 else await pick(app, title, [(f"{p.id} {p.name}", p) for p in panes])
