@@ -4,7 +4,6 @@ import time
 from typing import ClassVar
 from urllib.parse import urlsplit
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
@@ -42,22 +41,18 @@ class ClientsPanel(Dialog[None]):
     """
 
     def __init__(self, clients: Clients, endpoints: Endpoints, config: Config) -> None:
-        super().__init__()
-        self._clients, self._endpoints, self._config = clients, endpoints, config
-        self._shown: list[McpClient] = []
-
-    def compose(self) -> ComposeResult:
-        endpoints = self._endpoints
         ide = f"IDE socket on port {endpoints.ide_port}" if endpoints.ide_port else "IDE socket off"
-        with Box("MCP clients", "↑↓ chooses · Tab to the calls · Esc closes"):
-            yield Static(Content.styled(f"{endpoints.mcp_url or 'HTTP off'} · {ide}", MUTED))
-            yield Static(
-                f"{'Client':{NAME_WIDTH}}  {'By':5}  {'Budget used':>19}  Last call", classes="heading"
-            )
-            yield ChoiceList(id="clients")
-            yield Static(id="whose", classes="heading")
-            yield ChoiceList(id="calls")
-            yield HorizontalGroup(Choice(TAKE_BACK), Choice(CLOSE))
+        content = (
+            Static(Content.styled(f"{endpoints.mcp_url or 'HTTP off'} · {ide}", MUTED)),
+            Static(f"{'Client':{NAME_WIDTH}}  {'By':5}  {'Budget used':>19}  Last call", classes="heading"),
+            ChoiceList(id="clients"),
+            Static(id="whose", classes="heading"),
+            ChoiceList(id="calls"),
+            HorizontalGroup(Choice(TAKE_BACK), Choice(CLOSE)),
+        )
+        super().__init__(Box("MCP clients", "↑↓ chooses · Tab to the calls · Esc closes", *content))
+        self._clients, self._config = clients, config
+        self._shown: list[McpClient] = []
 
     def on_mount(self) -> None:
         redraw = Throttle(REDRAW_SECONDS, lambda: self.call_later(self._show_clients))

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from functools import partial
 
-from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
@@ -29,13 +28,9 @@ class DoctorReport(Dialog[None]):
     """
 
     def __init__(self) -> None:
-        super().__init__()
         self._verdict = Static("Asking each agent, and checking the vault…")
         self._body = VerticalScroll(self._verdict)
-
-    def compose(self) -> ComposeResult:
-        with Box("Doctor", "↑↓ scroll · Esc closes"):
-            yield self._body
+        super().__init__(Box("Doctor", "↑↓ scroll · Esc closes", self._body))
 
     async def fill(self, findings: list[Finding]) -> None:
         self._verdict.update(verdict(findings))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import ItemGrid, VerticalScroll
 from textual.content import Content
@@ -45,17 +44,15 @@ class PrivacyScreen(Dialog[Deed]):
         deeds: dict[str, Deed],
         open_note: Callable[[str], object],
     ) -> None:
-        super().__init__()
-        self._summary, self._names, self._agents = summary, names, agents
-        self._deeds, self._open_note = deeds, open_note
-
-    def compose(self) -> ComposeResult:
-        with Box("Private notes", "Tab moves · Enter opens or chooses · Esc closes"):
-            yield Static(self._summary, markup=False)
-            if self._names:
-                yield ChoiceList(*(Content(f"  {printable(name)}") for name in self._names[:NAMES_LISTED]))
-            yield VerticalScroll(Static(self._agents), can_focus=False)
-            yield ItemGrid(*map(Choice, self._deeds), min_column_width=32)
+        listed = [Content(f"  {printable(name)}") for name in names[:NAMES_LISTED]]
+        content = (
+            Static(summary, markup=False),
+            *([ChoiceList(*listed)] if names else []),
+            VerticalScroll(Static(agents), can_focus=False),
+            ItemGrid(*map(Choice, deeds), min_column_width=32),
+        )
+        super().__init__(Box("Private notes", "Tab moves · Enter opens or chooses · Esc closes", *content))
+        self._names, self._deeds, self._open_note = names, deeds, open_note
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         assert isinstance(event.button, Choice)

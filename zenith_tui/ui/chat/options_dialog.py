@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
-from textual.app import App, ComposeResult
+from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
@@ -63,14 +63,10 @@ class ChatOptions(Dialog[None]):
     DEFAULT_CSS = "ChatOptions Box { width: 58; }"
 
     def __init__(self, chat: Chat, config: Config, profiles: Profiles) -> None:
-        super().__init__()
-        self._chat, self._config, self._profiles = chat, config, profiles
         self._list = ChoiceList()
+        super().__init__(Box("Chat options", "Enter changes · Esc closes", self._list))
+        self._chat, self._config, self._profiles = chat, config, profiles
         self._runs: list[Callable[[], object]] = []
-
-    def compose(self) -> ComposeResult:
-        with Box("Chat options", "Enter changes · Esc closes"):
-            yield self._list
 
     def on_mount(self) -> None:
         follow(self, self._config.changed, self._fill)

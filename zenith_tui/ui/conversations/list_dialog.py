@@ -72,7 +72,7 @@ class ConversationsDialog(PreviewFinder[ListedConversation]):
             return self._problem or f"{count} · Shift+↑↓ scrolls the preview"
         if not self._is_fresh:
             return "Looking…"
-        return super().hint() if self.box.value else "No conversations yet, in this vault or its projects."
+        return super().hint() if self.field.value else "No conversations yet, in this vault or its projects."
 
     def draw(self, entry: ListedConversation) -> Sequence[Sequence[Span]]:
         agent = self._agent_title(entry.profile)
@@ -93,7 +93,7 @@ class ConversationsDialog(PreviewFinder[ListedConversation]):
                 self._act(verb, entry)
 
     async def show_preview(self) -> None:
-        entry, query = self.listing.highlighted, self.box.value
+        entry, query = self.listing.highlighted, self.field.value
         if (entry, query) == self._previewed:
             return
         text = ""

@@ -15,7 +15,7 @@ from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.tasks import Reload, attempt, follow, start_work
 from zenith_tui.ui.widgets.dialogs import pick, prompt
-from zenith_tui.ui.widgets.diff_dialog import DiffDialog
+from zenith_tui.ui.widgets.diff_dialog import NEXT_FILE, DiffDialog
 from zenith_tui.ui.widgets.virtual_list import VirtualList
 from zenith_tui.vault.approval import Difference
 from zenith_tui.vault.gate import Vault
@@ -32,21 +32,13 @@ class HistoryScreen(DiffDialog):
     AUTO_FOCUS = "VirtualList"
     DEFAULT_CSS = "HistoryScreen Box > VirtualList { height: auto; min-height: 1; max-height: 35%; }"
     BINDINGS: ClassVar = [
-        Binding("u", "undo"),
-        Binding("t", "turn"),
-        Binding("p", "pane"),
-        Binding("n,slash", "note"),
-        Binding("l", "repair"),
-        Binding("o", "open"),
-    ]
-    BUTTONS: ClassVar = [
-        ("u", "undo", "undo"),
-        ("t", "undo turn", "turn"),
-        ("l", "repair links", "repair"),
-        ("o", "open", "open"),
-        ("J/K", "file", "file"),
-        ("p", "by pane", "pane"),
-        ("n", "by note", "note"),
+        Binding("u", "undo", "undo"),
+        Binding("t", "turn", "undo turn"),
+        Binding("l", "repair", "repair links"),
+        Binding("o", "open", "open"),
+        NEXT_FILE,
+        Binding("p", "pane", "by pane"),
+        Binding("n,slash", "note", "by note"),
     ]
 
     def __init__(self, vault: Vault, open_note: OpenNote) -> None:

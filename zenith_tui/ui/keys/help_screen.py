@@ -2,7 +2,6 @@
 
 from itertools import groupby
 
-from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
@@ -20,11 +19,6 @@ class Help(Dialog[str]):
     """
 
     def __init__(self, keymap: Keymap) -> None:
-        super().__init__()
-        self._keymap = keymap
-
-    def compose(self) -> ComposeResult:
-        keymap = self._keymap
         prefixes = " or ".join(map(pretty, keymap.prefixes))
         options = []
         for group, actions in groupby(keymap.actions.values(), key=lambda action: action.group):
@@ -36,13 +30,12 @@ class Help(Dialog[str]):
                     (f"  {keys:<16}", "bold"), f"{action.title:<36}", (action.name, "dim")
                 )
                 options.append(Option(label, id=action.name))
-        with Box("Keys", "Enter runs · Esc closes"):
-            yield Static(
-                f"Press {prefixes}, then a key; twice sends it to the pane. Drag a border to resize, "
-                "and click ≡ for a pane's menu. The `keys` setting rebinds by the names on the right.",
-                markup=False,
-            )
-            yield ChoiceList(*options)
+        advice = (
+            f"Press {prefixes}, then a key; twice sends it to the pane. Drag a border to resize, "
+            "and click ≡ for a pane's menu. The `keys` setting rebinds by the names on the right."
+        )
+        content = Static(advice, markup=False), ChoiceList(*options)
+        super().__init__(Box("Keys", "Enter runs · Esc closes", *content))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(event.option_id)

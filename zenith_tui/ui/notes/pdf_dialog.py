@@ -6,7 +6,6 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -45,16 +44,12 @@ class PdfDialog(Dialog[bool]):
     def __init__(
         self, path: str, page: int, vault: UserAccess, on_desktop: Callable[[], Awaitable[None]]
     ) -> None:
-        super().__init__()
         self._path, self._page, self._vault, self._on_desktop = path, page, vault, on_desktop
         self._pdf: PdfDocument | None = None
         self._as_picture = False
         self._body = Static("Reading…", markup=False)
         self._scroll = VerticalScroll(self._body)
-
-    def compose(self) -> ComposeResult:
-        with Box(self._path, _HINT):
-            yield self._scroll
+        super().__init__(Box(path, _HINT, self._scroll))
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._show, self._page)
@@ -101,9 +96,7 @@ class PdfDialog(Dialog[bool]):
             shown = await asyncio.to_thread(
                 self._content, pdf, page, self._scroll.scrollable_content_region.width
             )
-            self.query_one(Box).border_title = Content(
-                printable(f"{self._path} · page {page} of {pdf.page_count}")
-            )
+            self.box.border_title = Content(printable(f"{self._path} · page {page} of {pdf.page_count}"))
         except ZenithError as error:
             shown = Content(printable(str(error)))
         self._body.update(shown)

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 
 from zenith_tui.ui.markdown.live_part import PartSource
@@ -18,12 +17,8 @@ class PictureDialog(Dialog[bool]):
     DEFAULT_CSS = "PictureDialog Box { width: 100%; height: 100%; padding: 0; }"
 
     def __init__(self, path: str, source: PartSource, on_desktop: Callable[[], Awaitable[None]]) -> None:
-        super().__init__()
         self._path, self._reader, self._on_desktop = path, NoteReader(source), on_desktop
-
-    def compose(self) -> ComposeResult:
-        with Box(self._path, "Enter opens it on the desktop · Esc closes"):
-            yield self._reader
+        super().__init__(Box(path, "Enter opens it on the desktop · Esc closes", self._reader))
 
     def on_mount(self) -> None:
         self._reader.show(Buffer(self._path, self._path))  # an empty text would not be loaded

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
 from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from zenith_tui.ui.markdown import styles
@@ -49,14 +48,11 @@ class PreviewFinder(Finder[T]):
     ROWS_EACH = 2
 
     def __init__(self, query: str = "") -> None:
-        super().__init__(query)
         self.preview = Preview()
+        super().__init__(query, self.preview)
 
     async def show_preview(self) -> None:
         raise NotImplementedError
-
-    def beside_list(self) -> ComposeResult:
-        yield self.preview
 
     def on_virtual_list_highlighted(self) -> None:
         start_work(self, self.show_preview, replaces=True)

@@ -71,7 +71,7 @@ class SearchDialog(PreviewFinder[Hit]):
             total = (
                 await self._index.ask(SearchNotes(query, 1, as_you_type=True, counted=True), wait=0)
             ).total
-            if query == self.answered == self.box.value:
+            if query == self.answered == self.field.value:
                 self._total = total
                 self.show_hint(self.hint())
 
@@ -83,7 +83,7 @@ class SearchDialog(PreviewFinder[Hit]):
             self.ask_again()
 
     def hint(self) -> str:
-        if not self.box.value.strip():
+        if not self.field.value.strip():
             return "Private notes are not searched; open them by name."
         shown = len(self.listing.entries)
         count = f"{max(self._total or 0, shown) if self._has_more else shown:,}"

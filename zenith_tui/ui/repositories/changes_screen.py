@@ -24,15 +24,10 @@ MOST_ROWS = 8
 
 class ChangesScreen(DiffDialog):
     BINDINGS: ClassVar = [
-        Binding("tab,right", "following", priority=True),
+        Binding("tab,right", "following", "next file", key_display="Tab", priority=True),
         Binding("shift+tab,left", "following(-1)", priority=True),
-        Binding("c", "commits"),
-        Binding("r", "reload"),
-    ]
-    BUTTONS: ClassVar = [
-        ("Tab", "next file", "following"),
-        ("c", "with or without commits", "commits"),
-        ("r", "look again", "reload"),
+        Binding("c", "commits", "with or without commits"),
+        Binding("r", "reload", "look again"),
     ]
 
     def __init__(self, repository: Repository) -> None:

@@ -52,4 +52,4 @@ class ReviewActions(Feature):
             self.app.notify(f"{review.who} asks: {review.proposal.title} ({self._keys})")
 
     def _is_open(self) -> bool:
-        return any(screen.name == "Review" for screen in self.app.screen_stack)
+        return any(screen.has_class("-review") for screen in self.app.screen_stack)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.widgets import TextArea
@@ -26,28 +25,22 @@ class Amend(Dialog[str]):
     """
 
     def __init__(self, review: Review, time_left: Callable[[Review], str]) -> None:
-        super().__init__()
         self._review, self._time_left = review, time_left
         change = review.proposal.differences[0]
         self._before, self._proposed = change.before or "", change.after or ""
         # TextArea would hide control characters, and take some for line breaks.
         self._shown = printable(self._proposed, keep="\n\t").translate(_LINE_BREAKS)
-        self._box = Box(review.proposal.title, time_left(review))
         self._editor = TextArea(self._shown, show_line_numbers=True, highlight_cursor_line=False)
         self._editor.cursor_blink = False
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            yield self._editor
-            with HorizontalGroup():
-                yield KeyButton("Ctrl+S", "approve this text", "approve")
-                yield KeyButton("Esc", "back, without these changes", "cancel")
+        approve = KeyButton("Ctrl+S", "approve this text", "approve")
+        buttons = HorizontalGroup(approve, KeyButton("Esc", "back, without these changes", "cancel"))
+        super().__init__(Box(review.proposal.title, time_left(review), self._editor, buttons))
 
     def on_mount(self) -> None:
         changed = hunks(self._before.split("\n"), self._shown.split("\n"))
         self._editor.move_cursor((changed[0].new_start if changed else 0, 0), center=True)
         if self._review.deadline:
-            self.set_interval(1, lambda: setattr(self._box, "border_subtitle", self._time_left(self._review)))
+            self.set_interval(1, lambda: setattr(self.box, "border_subtitle", self._time_left(self._review)))
 
     def action_approve(self) -> None:
         """Only what the user changed is taken from the editor, so that the rest keeps its characters."""

@@ -12,7 +12,7 @@ from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.tasks import attempt, follow
 from zenith_tui.ui.widgets.dialogs import prompt, show
-from zenith_tui.ui.widgets.diff_dialog import DiffDialog
+from zenith_tui.ui.widgets.diff_dialog import NEXT_FILE, DiffDialog
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.reviews import Review, Reviews
@@ -22,25 +22,17 @@ SECONDS_TO_NOTICE = 0.7
 
 
 class ReviewScreen(DiffDialog):
+    DEFAULT_CLASSES = "-review"
     BINDINGS: ClassVar = [
-        Binding("a,y", "approve"),
-        Binding("r,n", "reject"),
-        Binding("e", "edit"),
-        Binding("A", "allow"),
-        Binding("tab,right", "following", priority=True),
+        Binding("a,y", "approve", "approve"),
+        Binding("r,n", "reject", "reject"),
+        Binding("e", "edit", "edit first"),
+        Binding("A", "allow", "allow from now on"),
+        NEXT_FILE,
+        Binding("tab,right", "following", "next", key_display="Tab", priority=True),
         Binding("shift+tab,left", "following(-1)", priority=True),
-        Binding("t", "switch"),
-        Binding("R", "restart"),
-    ]
-    BUTTONS: ClassVar = [
-        ("a", "approve", "approve"),
-        ("r", "reject", "reject"),
-        ("e", "edit first", "edit"),
-        ("A", "allow from now on", "allow"),
-        ("J/K", "file", "file"),
-        ("Tab", "next", "following"),
-        ("t", "turn review on or off", "switch"),
-        ("R", "restart them", "restart"),
+        Binding("t", "switch", "turn review on or off"),
+        Binding("R", "restart", "restart them"),
     ]
 
     def __init__(self, reviews: Reviews, panes: Panes, config: Config) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
@@ -15,7 +14,7 @@ from zenith_tui.ui.settings.editable_row import EditableRow
 from zenith_tui.ui.settings.profile_rows import ProfilePages
 from zenith_tui.ui.settings.setting_rows import SettingPages
 from zenith_tui.ui.tasks import attempt, follow
-from zenith_tui.ui.widgets.dialogs import ActionLabel, Box, FilterDialog
+from zenith_tui.ui.widgets.dialogs import ActionLabel, FilterDialog
 
 PAGES = ("Settings", "Keys", "Profiles")
 SCOPES: dict[Scope, str] = {"user": "all vaults", "vault": "this vault"}
@@ -43,21 +42,17 @@ class SettingsScreen(FilterDialog[None]):
     """
 
     def __init__(self, settings: SettingPages, profiles: ProfilePages, page: str) -> None:
-        super().__init__()
+        self._about = Static(id="about", markup=False)
+        pages = [ActionLabel(each, f"show('{each}')", each) for each in PAGES]
+        top = HorizontalGroup(*pages, ActionLabel("", "switch_scope", "scope"))
+        bottom = HorizontalGroup(ActionLabel("", "reset", "reset"), ActionLabel("", "cancel", "close"))
+        hint = "Enter changes · Tab turns the page · • is set by you"
+        super().__init__("Settings", hint, [top], [self._about, bottom])
         self._settings, self._profiles = settings, profiles
         self._page = page
         self._profile: str | None = None
         self._scope: Scope = "user"
         self._rows: list[EditableRow] = []
-        self._about = Static(id="about", markup=False)
-
-    def compose(self) -> ComposeResult:
-        with Box("Settings", "Enter changes · Tab turns the page · • is set by you"):
-            with HorizontalGroup():
-                yield from (ActionLabel(page, f"show('{page}')", page) for page in PAGES)
-                yield ActionLabel("", "switch_scope", "scope")
-            yield from (self.field, self.choices, self._about)
-            yield HorizontalGroup(ActionLabel("", "reset", "reset"), ActionLabel("", "cancel", "close"))
 
     def on_mount(self) -> None:
         for signal in (self._settings.config.changed, self._profiles.profiles.changed):
@@ -87,7 +82,7 @@ class SettingsScreen(FilterDialog[None]):
             self.field.value = ""
         for each in PAGES:
             self.query_one(f"#{each}").set_class(each == page, "-current")
-        self.query_one(Box).border_title = Content(printable(f"Profile {profile}" if profile else "Settings"))
+        self.box.border_title = Content(printable(f"Profile {profile}" if profile else "Settings"))
         self.query_one("#close", ActionLabel).update("Esc Back" if profile else "Esc Close")
         self._fill(from_top=True)
 

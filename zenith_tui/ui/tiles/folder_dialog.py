@@ -22,8 +22,8 @@ class FolderDialog(Finder[Path]):
     PLACEHOLDER = "A path, or part of a recent one"
 
     def __init__(self, heading: str, tabs: Tabs) -> None:
-        super().__init__()
         self.HEADING = heading
+        super().__init__()
         self.chosen: Path | None = None
         self._base = tabs.current.folder
         self._recent = [self._base, *tabs.recent_folders, tabs.vault]
@@ -43,8 +43,8 @@ class FolderDialog(Finder[Path]):
     async def action_complete(self) -> None:
         await self.catch_up()
         if folder := self.listing.highlighted:
-            self.box.value = os.path.join(short_path(folder), "")
-            self.box.action_end()
+            self.field.value = os.path.join(short_path(folder), "")
+            self.field.action_end()
 
 
 async def choose_folder(app: App[Any], heading: str, tabs: Tabs) -> Path | None:

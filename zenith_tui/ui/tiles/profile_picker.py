@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
@@ -35,17 +34,11 @@ class ProfilePicker(Widget):
     """
 
     def __init__(self, choices: "ProfileChoices", tabs: Tabs) -> None:
-        super().__init__()
-        self._choices, self._runner, self._tabs = choices, choices.runner, tabs
+        place = "" if tabs.current.folder == tabs.vault else f" in {short_path(tabs.current.folder)}"
+        text = Content(f"Choose a profile for a new pane{place}. Agents start connected to your notes.")
         self._options = ChoiceList()
-
-    def compose(self) -> ComposeResult:
-        with Box("zenith-tui", "Enter chooses"):
-            tabs = self._tabs
-            place = "" if tabs.current.folder == tabs.vault else f" in {short_path(tabs.current.folder)}"
-            text = f"Choose a profile for a new pane{place}. Agents start connected to your notes."
-            yield Static(text, markup=False)
-            yield self._options
+        super().__init__(Box("zenith-tui", "Enter chooses", Static(text), self._options))
+        self._choices, self._runner, self._tabs = choices, choices.runner, tabs
 
     def on_mount(self) -> None:
         follow(self, self._choices.profiles.changed, self._fill)

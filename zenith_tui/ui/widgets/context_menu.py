@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textual import events
-from textual.app import ComposeResult
 from textual.geometry import Offset
 
 from zenith_tui.ui.markdown import styles
@@ -29,16 +28,13 @@ class Menu(Dialog[Item]):
     """
 
     def __init__(self, at: Offset, items: Sequence[Item]) -> None:
-        super().__init__()
         self._width = max(len(item.title) + len(item.key) for item in items) + 2
         self.listing = VirtualList(self._spans)
         self.listing.styles.offset = at
         self.listing.styles.width, self.listing.styles.height = self._width + 4, len(items) + 2
+        super().__init__(self.listing)
         self._items = items
         self._typed = ""
-
-    def compose(self) -> ComposeResult:
-        yield self.listing
 
     def on_mount(self) -> None:
         self.listing.show(self._items)

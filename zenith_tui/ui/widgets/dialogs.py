@@ -10,6 +10,7 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.fuzzy import FuzzySearch
+from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
@@ -22,7 +23,7 @@ T = TypeVar("T")
 
 
 class Dialog(SeeThroughScreen[T | None], Generic[T]):
-    """Esc, or a click beside it, dismisses it with None. Put its content in a `Box`."""
+    """Esc, or a click beside it, dismisses it with None. Its content is usually in a `Box`."""
 
     BINDINGS: ClassVar = [Binding("escape", "cancel", "Close")]
     DEFAULT_CSS = """
@@ -33,6 +34,13 @@ class Dialog(SeeThroughScreen[T | None], Generic[T]):
 
     gave_way = False
     """It was closed to make room for something else, and not by an answer."""
+
+    def __init__(self, box: Widget) -> None:
+        super().__init__()
+        self.box = box
+
+    def compose(self) -> ComposeResult:
+        yield self.box
 
     def action_cancel(self) -> None:
         self.finish(None)
@@ -60,8 +68,8 @@ class Box(VerticalGroup):
     }
     """
 
-    def __init__(self, title: str, hint: str = "") -> None:
-        super().__init__()
+    def __init__(self, title: str, hint: str, *content: Widget) -> None:
+        super().__init__(*content)
         self.border_title = Content(printable(title))
         self.border_subtitle = Content(hint)
 
@@ -102,14 +110,10 @@ class Choose(Dialog[str]):
     LINE = 56
 
     def __init__(self, title: str, body: str, choices: Sequence[str]) -> None:
-        super().__init__()
-        self._title, self._body, self._choices = title, body, choices
-
-    def compose(self) -> ComposeResult:
-        long = sum(len(choice) + 7 for choice in self._choices) > self.LINE + 10
-        with Box(self._title, "Enter chooses · Esc cancels"):
-            yield VerticalScroll(Static(printable(self._body, keep="\n"), markup=False), can_focus=False)
-            yield HorizontalGroup(*map(Choice, self._choices), id="choices", classes="-long" if long else "")
+        is_long = sum(len(choice) + 7 for choice in choices) > self.LINE + 10
+        text = VerticalScroll(Static(printable(body, keep="\n"), markup=False), can_focus=False)
+        buttons = HorizontalGroup(*map(Choice, choices), id="choices", classes="-long" if is_long else "")
+        super().__init__(Box(title, "Enter chooses · Esc cancels", text, buttons))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         assert isinstance(event.button, Choice)
@@ -122,12 +126,7 @@ class Choose(Dialog[str]):
 
 class TextPrompt(Dialog[str]):
     def __init__(self, title: str, value: str) -> None:
-        super().__init__()
-        self._title, self._value = title, value
-
-    def compose(self) -> ComposeResult:
-        with Box(self._title, "Enter accepts · Esc cancels"):
-            yield Input(self._value)
+        super().__init__(Box(title, "Enter accepts · Esc cancels", Input(value)))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.finish(event.value)
@@ -143,9 +142,11 @@ class FilterDialog(Dialog[T]):
         Binding("pageup", "move('page_up')"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(
+        self, title: str, hint: str, above: Sequence[Widget] = (), below: Sequence[Widget] = ()
+    ) -> None:
         self.field, self.choices = Input(placeholder="Type to filter"), FilteredList()
+        super().__init__(Box(title, hint, *above, self.field, self.choices, *below))
 
     def on_input_submitted(self) -> None:
         self.choices.action_select()
@@ -163,14 +164,9 @@ class Pick(FilterDialog[T]):
     """
 
     def __init__(self, title: str, items: Sequence[tuple[str | Content, T]]) -> None:
-        super().__init__()
-        self._title = title
+        super().__init__(title, "Enter chooses · Esc cancels")
         self._items = [(Content(printable(x)) if isinstance(x, str) else x, value) for x, value in items]
         self._search = FuzzySearch()
-
-    def compose(self) -> ComposeResult:
-        with Box(self._title, "Enter chooses · Esc cancels"):
-            yield from (self.field, self.choices)
 
     def on_mount(self) -> None:
         self._filter("")

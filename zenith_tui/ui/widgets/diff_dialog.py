@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.content import Content
@@ -11,6 +10,8 @@ from textual.widget import Widget
 
 from zenith_tui.ui.widgets.dialogs import ActionLabel, Box, Dialog
 from zenith_tui.ui.widgets.file_diffs import FileDiffs
+
+NEXT_FILE = Binding("J,right_square_bracket", "file", "file", key_display="J/K")
 
 
 class DiffDialog(Dialog[None]):
@@ -20,7 +21,7 @@ class DiffDialog(Dialog[None]):
     DiffDialog FileDiffs, DiffDialog HorizontalGroup { border-top: solid ansi_bright_black; }
     """
     BINDINGS: ClassVar = [
-        Binding("J,right_square_bracket", "file(1)"),
+        NEXT_FILE,
         Binding("K,left_square_bracket", "file(-1)"),
         Binding("right_curly_bracket", "file(20)"),
         Binding("left_curly_bracket", "file(-20)"),
@@ -28,19 +29,17 @@ class DiffDialog(Dialog[None]):
         Binding("k", "scroll(-1)"),
         Binding("q", "cancel"),
     ]
-    BUTTONS: ClassVar[list[tuple[str, str, str]]] = []
-    """Each with its key, label and action."""
 
     def __init__(self, title: str, *above: Widget) -> None:
-        super().__init__(name=title)
-        self.box, self.diffs = Box(title), FileDiffs()
-        self._above = above
-
-    def compose(self) -> ComposeResult:
-        with self.box:
-            yield from self._above
-            yield self.diffs
-            yield HorizontalGroup(*(KeyButton(*each) for each in [*self.BUTTONS, ("Esc", "close", "cancel")]))
+        """Each of a subclass's bindings that has a description is also a button."""
+        self.diffs = FileDiffs()
+        buttons = [
+            KeyButton(each.key_display or each.key.partition(",")[0], each.description, each.action)
+            for each in self.BINDINGS
+            if isinstance(each, Binding) and each.description
+        ]
+        keys = HorizontalGroup(*buttons, KeyButton("Esc", "close", "cancel"))
+        super().__init__(Box(title, "", *above, self.diffs, keys))
 
     def action_file(self, step: int = 1) -> None:
         self.diffs.move(step)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from zenith_tui.errors import ZenithError
@@ -40,14 +40,15 @@ class Finder(Dialog[bool], Generic[T]):
     KEYS = "Enter opens · Esc closes"
     ROWS_EACH = 1
 
-    def __init__(self, query: str = "") -> None:
-        super().__init__()
+    def __init__(self, query: str = "", *beside_list: Widget) -> None:
         self.listing = VirtualList(self.draw, self.ROWS_EACH, can_focus=False)
-        self.box = Input(query, placeholder=self.PLACEHOLDER, select_on_focus=False)
-        self.box.cursor_blink = False
+        self.field = Input(query, placeholder=self.PLACEHOLDER, select_on_focus=False)
+        self.field.cursor_blink = False
         self.answered: str | None = None
         """The query that the list belongs to."""
         self._hint = Static(classes="hint", markup=False)
+        lists = Horizontal(self.listing, *beside_list)
+        super().__init__(Box(self.HEADING, self.KEYS, self.field, lists, self._hint))
         self._asked = query
         self._was_answered: Signal[()] = Signal()
         self.ask_again = Reload(self, self._ask).request
@@ -67,26 +68,15 @@ class Finder(Dialog[bool], Generic[T]):
     def show_hint(self, text: str) -> None:
         self._hint.update(text, layout=False)
 
-    def beside_list(self) -> ComposeResult:
-        return ()
-
-    def compose(self) -> ComposeResult:
-        with Box(self.HEADING, self.KEYS):
-            yield self.box
-            with Horizontal():
-                yield self.listing
-                yield from self.beside_list()
-            yield self._hint
-
     def on_mount(self) -> None:
         self.ask_again()
 
     def on_input_changed(self) -> None:
-        if self.box.value != self._asked:
+        if self.field.value != self._asked:
             self.ask_again()
 
     async def _ask(self) -> None:
-        query = self._asked = self.box.value
+        query = self._asked = self.field.value
         try:
             entries = await self.find(query)
             self.listing.show(entries, self.listing.index if query == self.answered else 0)
@@ -102,7 +92,7 @@ class Finder(Dialog[bool], Generic[T]):
     async def catch_up(self) -> None:
         """Until the list belongs to what is typed."""
         self.on_input_changed()
-        await self._was_answered.until(lambda: self.answered == self._asked == self.box.value)
+        await self._was_answered.until(lambda: self.answered == self._asked == self.field.value)
 
     async def on_input_submitted(self) -> None:
         await self.catch_up()
