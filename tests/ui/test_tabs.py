@@ -10,7 +10,7 @@ from tests.support.app import running_app
 from zenith_tui.terminal.inputs import LEFT, RIGHT, Mouse
 from zenith_tui.ui import notices
 from zenith_tui.ui.tiles import agent_sidebar
-from zenith_tui.ui.tiles.agent_rows import duration, until_duration_changes
+from zenith_tui.ui.tiles.agent_sidebar import duration, until_duration_changes
 from zenith_tui.workspace.panes.scripting import send_prompt
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")

@@ -29,13 +29,12 @@ _COLORS = {"+": "green", "-": "red", "@": "cyan"}
 @vault_option
 def history(
     number: int | None,
-    pane: str | None,
-    note: str | None,
     limit: int | None,
     diff: bool,
     repair: bool,
     as_json: bool,
     vault: Path,
+    **only: str | None,
 ) -> None:
     """List the changes to notes, newest first, or show the diff of one."""
     if repair:
@@ -46,7 +45,7 @@ def history(
     if number is not None:
         found = [_ask(vault, "show", number=number)]
     else:
-        found = _ask(vault, "entries", pane=pane, note=note, limit=limit or (-1 if as_json else _SHOWN))
+        found = _ask(vault, "entries", limit=limit or (-1 if as_json else _SHOWN), **only)
         found = [_ask(vault, "show", number=entry["id"]) for entry in found] if diff else found
     if as_json:
         print_json(found if number is None else found[0])

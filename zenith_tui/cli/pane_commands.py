@@ -50,21 +50,10 @@ def list_panes(vault: Path, as_json: bool) -> None:
 @click.option("--prompt", metavar="TEXT", help="Send this once it has started; - is standard input.")
 @click.option("--no-focus", is_flag=True, help="Leave the focus where it is.")
 @vault_option
-def new(
-    profile: str | None,
-    cwd: str | None,
-    tab: str | None,
-    worktree: str | None,
-    name: str | None,
-    prompt: str | None,
-    no_focus: bool,
-    vault: Path,
-) -> None:
+def new(prompt: str | None, no_focus: bool, vault: Path, **choices: str | None) -> None:
     """Open a pane, and print its id."""
     text = prompt and _given(prompt)
-    opened = control.call(
-        vault, "pane.new", profile=profile, cwd=cwd, tab=tab, worktree=worktree, name=name, focus=not no_focus
-    )
+    opened = control.call(vault, "pane.new", focus=not no_focus, **choices)
     click.echo(opened["id"])  # first, since the pane stays even if it refuses the prompt
     if text:
         target = str(opened["id"])

@@ -47,12 +47,11 @@ def start(
     vault_folder: str | None,
     profiles: tuple[str, ...],
     cwd: str | None,
-    max_sessions: int | None,
-    port: int | None,
     detached: bool,
     no_panes: bool,
     fresh: bool,
     demo: bool,
+    **settings: int | None,
 ) -> None:
     """Start or attach. This is what `zenith-tui` does with no command."""
     folder, detached = folder or vault_folder, detached or no_panes
@@ -70,8 +69,7 @@ def start(
     vault = vault or _copy_demo()
     place = {"cwd": cwd} if cwd else {}  # an older host that still runs takes none
 
-    given = {"max_sessions": max_sessions, "port": port}
-    flags = {name: value for name, value in given.items() if value is not None}
+    flags = {name: value for name, value in settings.items() if value is not None}
     started = _ensure_host(vault, flags, detached, demo)
     try:
         control.call(vault, "prepare", flags=flags, profiles=profiles)

@@ -45,7 +45,7 @@ def stop(vault: Path, *, force: bool = False) -> None:
 def running_hosts() -> list[dict[str, Any]]:
     """The status of every host of this user."""
     found = []
-    for address in endpoint.all_addresses():
+    for address in sorted(paths.runtime_dir().glob("*.sock")):  # a killed host leaves its own
         with suppress(OSError, EOFError), endpoint.connect(address) as connection:
             if "result" in (reply := _exchange(connection, "status", {})):
                 found.append(reply["result"])

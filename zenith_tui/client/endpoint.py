@@ -34,11 +34,6 @@ def connect_to_host(vault: Path) -> socket.socket | None:
     return None
 
 
-def all_addresses() -> list[Path]:
-    """One for each vault whose host runs, or ran and was killed."""
-    return sorted(paths.runtime_dir().glob("*.sock"))
-
-
 def connect(where: Path) -> socket.socket:
     """Raises OSError if nobody listens there."""
     if sys.platform == "win32":

@@ -32,8 +32,9 @@ def start_host(vault: Path, flags: dict[str, Any], size: tuple[int, int] | None,
             if (reason := line.strip()) == READY:
                 return
     host.wait()
-    reason = reason or _last_line(paths.log_file(vault))
-    raise ZenithError(f"zenith-tui could not start: {reason}\nThe log is {paths.log_file(vault)}.")
+    log = paths.log_file(vault)
+    reason = reason or log.read_text("utf-8", "replace").strip().rpartition("\n")[2] or "the host exited"
+    raise ZenithError(f"zenith-tui could not start: {reason}\nThe log is {log}.")
 
 
 def _detached(argv: list[str], **options: Any) -> "subprocess.Popen[str]":
@@ -45,7 +46,3 @@ def _detached(argv: list[str], **options: Any) -> "subprocess.Popen[str]":
         return subprocess.Popen(argv, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB, **options)
     except PermissionError:  # we are in a job that lets nothing leave
         return subprocess.Popen(argv, creationflags=flags, **options)
-
-
-def _last_line(log: Path) -> str:
-    return log.read_text("utf-8", "replace").strip().rpartition("\n")[2] or "the host exited"

@@ -28,8 +28,7 @@ from zenith_tui.ui.textual_internals import EmbeddedApp
 from zenith_tui.ui.tiles.profile_picker import ProfilePicker
 from zenith_tui.ui.tiles.tab_bar import TabBar
 from zenith_tui.ui.tiles.tile_area import TileArea
-from zenith_tui.ui.tiles.tile_frame import TileFrame
-from zenith_tui.ui.tiles.tile_labels import TileLabels
+from zenith_tui.ui.tiles.tile_frame import TileFrame, TileLabels
 from zenith_tui.ui.wiring import Features, keymap_for
 from zenith_tui.workspace.layout.tiling import TileId
 from zenith_tui.workspace.panes.pane import Pane

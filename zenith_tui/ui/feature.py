@@ -8,7 +8,7 @@ import msgspec
 from textual.app import App
 
 from zenith_tui.signals import Signal
-from zenith_tui.ui.keys.action import Action
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.ui.keys.runner import ActionRunner
 from zenith_tui.ui.status_line import StatusLine
 from zenith_tui.ui.tasks import follow

@@ -10,8 +10,8 @@ from textual.errors import NoWidget
 from textual.geometry import Offset
 
 from zenith_tui.terminal.inputs import NO_BUTTON, Input, Key, Mouse, Paste, parse_key
-from zenith_tui.ui.keys.action import Action
 from zenith_tui.ui.keys.input_queue import InputQueue
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.ui.keys.runner import ActionRunner
 from zenith_tui.ui.panes.pane_view import PaneView
 from zenith_tui.ui.textual_internals import EmbeddedApp

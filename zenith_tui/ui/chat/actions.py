@@ -12,7 +12,7 @@ from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
-from zenith_tui.ui.keys.action import Action
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.ui.sidebars import Sidebars
 from zenith_tui.ui.tasks import follow
 from zenith_tui.ui.widgets.dialogs import confirm, prompt

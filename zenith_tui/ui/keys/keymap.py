@@ -1,16 +1,38 @@
-"""Which key does what: the defaults, each profile's key, and the user's changes."""
+"""Actions, and which key does which: the defaults, each profile's key, and the user's changes."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from zenith_tui.config.settings import Settings
 from zenith_tui.errors import ZenithError
 from zenith_tui.terminal.inputs import parse_key
-from zenith_tui.ui.keys.action import Action
 
 GROUP_ORDER = ("Panes", "Layout", "Tabs", "Scrollback", "Agents", "Notes")
 _ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 _WRITTEN = _ARROWS | {"pageup": "PageUp", "pagedown": "PageDown", "escape": "Esc"}
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that the user can ask for by key, palette or click."""
+
+    name: str
+    """How the `keys` and `direct_keys` settings know it."""
+    title: str
+    keys: tuple[str, ...]
+    """Pressed after the prefix."""
+    run: Callable[[Any], object]
+    """Given its feature. It may be a coroutine function, and a `ZenithError` from it is shown to the user."""
+    group: str = "General"
+    direct_keys: tuple[str, ...] = ()
+    repeats: bool = False
+    """Its keys work again for a moment without the prefix."""
+    keeps_dialog: bool = False
+    """Any other action first closes an open dialog, so that dialogs never pile up."""
+    hint: str | None = None
+    """Its words in the hint panel, if not the title. Actions with one hint share a line; "" leaves it out."""
 
 
 class Keymap:

@@ -12,10 +12,9 @@ from textual.geometry import Offset
 
 from zenith_tui.agents.executables import NotInstalled
 from zenith_tui.signals import Signal
-from zenith_tui.ui.keys.action import Action
 from zenith_tui.ui.keys.hints import Hints
 from zenith_tui.ui.keys.input_queue import InputQueue
-from zenith_tui.ui.keys.keymap import Keymap
+from zenith_tui.ui.keys.keymap import Action, Keymap
 from zenith_tui.ui.tasks import attempt
 from zenith_tui.ui.widgets.dialogs import close_dialogs, pick
 

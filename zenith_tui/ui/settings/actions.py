@@ -6,7 +6,7 @@ from functools import partial
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config.store import Config
 from zenith_tui.ui.feature import Feature
-from zenith_tui.ui.keys.action import Action
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.workspace.settings_files import SettingsFiles
 
 

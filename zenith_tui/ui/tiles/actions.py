@@ -8,7 +8,7 @@ from zenith_tui.agents.profile import Profile
 from zenith_tui.config.store import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.ui.feature import Feature, action
-from zenith_tui.ui.keys.action import Action
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.ui.tasks import attempt
 from zenith_tui.ui.tiles.profile_picker import NewPaneDialog, ProfileChoices
 from zenith_tui.ui.widgets.dialogs import choose, confirm, pick, prompt, show

@@ -2,29 +2,42 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 from textual.timer import Timer
 
+from zenith_tui.errors import printable
 from zenith_tui.signals import Signal, Throttle, until_next
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.tasks import follow, start_work
-from zenith_tui.ui.tiles.agent_rows import COLUMN_NAMES, WIDTH, rows_of, until_duration_changes
+from zenith_tui.ui.widgets.state_labels import LOOKS
 from zenith_tui.ui.widgets.virtual_list import VirtualList
+from zenith_tui.wording import rounded
 from zenith_tui.workspace.layout.folders import branch_of
 from zenith_tui.workspace.layout.tabs import Tabs
+from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
 FILL_INTERVAL = 0.2
 BRANCH_INTERVAL = 1.0
 """Nothing announces a change of branch, so it is looked for after output, at most this often."""
 HEADING = Style(color="blue", bold=True)
+ID, NAME, STATE, TIME, TOKENS = 3, 15, 10, 4, 7
+WIDTH = ID + NAME + STATE + TIME + TOKENS + 1
+TIME_UNITS = {"d": 86400, "h": 3600, "m": 60}
+INDENT = Span(" " * (ID + 1))
+WARNING = Style(color="yellow", bold=True)
+COLUMN_NAMES = [
+    INDENT,
+    Span(f"{'pane':<{NAME}}{'state':<{STATE}}{'for':>{TIME}}{'tokens':>{TOKENS}}", styles.DIM),
+]
 
 
 class SidebarLine(NamedTuple):
@@ -140,3 +153,63 @@ class AgentSidebar(VirtualList[SidebarLine]):
 
 def _branches_of(folders: set[Path]) -> dict[Path, str]:
     return {folder: branch_of(folder) for folder in folders}
+
+
+def rows_of(pane: Pane, branch: str, others: Iterable[Pane]) -> Iterator[list[Span]]:
+    """Each fact has its column, the same for every pane."""
+    mark, look = LOOKS[pane.state]
+    yield [
+        Span(f"{pane.id:>{ID}} ", styles.BOLD),
+        Span(_cell(pane.name, NAME), styles.BOLD),
+        Span(
+            f"{mark} {pane.state if pane.child else 'starting'}".ljust(STATE),
+            Style.parse(look.replace("ansi_", "")),
+        ),
+        Span(duration(time.monotonic() - pane.state_since).rjust(TIME)),
+        Span((rounded(pane.tokens) if pane.tokens else "").rjust(TOKENS), styles.DIM),
+    ]
+    if task := _task(pane):
+        yield [INDENT, *task]
+    folder = pane.current_folder
+    place = folder.name or str(folder) if folder else ""
+    yield [INDENT, Span(_cell(place, NAME), styles.DIM), Span(branch and f"⎇ {branch}", styles.DIM)]
+    if path := pane.actor.last_changed or pane.actor.last_read:
+        verb = "changed" if pane.actor.last_changed else "read"
+        yield [INDENT, Span(f"{verb} ", styles.DIM), Span(path.rpartition("/")[2])]
+    for path in dict.fromkeys(filter(None, (pane.actor.last_changed, pane.actor.last_read))):
+        if sharing := [
+            f"{other.id} {other.name}" for other in others if other is not pane and _is_on(other, path)
+        ]:
+            yield [INDENT, Span(f"! {', '.join(sharing)} also on {path.rpartition('/')[2]}", WARNING)]
+
+
+def duration(seconds: float) -> str:
+    """Seconds would need a redraw each second."""
+    for unit, length in TIME_UNITS.items():
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return "<1m"
+
+
+def until_duration_changes(seconds: float) -> float:
+    length = next((length for length in TIME_UNITS.values() if seconds >= length), TIME_UNITS["m"])
+    return length - seconds % length
+
+
+def _task(pane: Pane) -> list[Span]:
+    """What it asks or failed on matters more than what it was asked."""
+    message = pane.status.message
+    said = (message if pane.state in ("blocked", "error") else "") or pane.title or message
+    marks = [Span(f"from {pane.prompted_by} ", styles.TAG)] if pane.prompted_by else []
+    if pane.by_hand:
+        marks.append(Span(f"{pane.by_hand}, unprotected ", WARNING))
+    return [*marks, Span(" ".join(said[:200].split()))] if said else marks
+
+
+def _cell(text: str, width: int) -> str:
+    text = printable(text)
+    return set_cell_size(text, width) if cell_len(text) < width else set_cell_size(text, width - 2) + "… "
+
+
+def _is_on(pane: Pane, path: str) -> bool:
+    return pane.running and path in (pane.actor.last_read, pane.actor.last_changed)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from zenith_tui.ui.feature import Feature
-from zenith_tui.ui.keys.action import Action
+from zenith_tui.ui.keys.keymap import Action
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.layout.tiling import NOTE, Side
 
