@@ -17,7 +17,7 @@ from tests.conftest import OUTSIDE_PREFIXES
 from tests.support.waiting import PATIENCE
 from zenith_tui.config import Config
 from zenith_tui.mcp.access import OutsideToken
-from zenith_tui.mcp.server import Server
+from zenith_tui.mcp.wiring import server_for
 from zenith_tui.workspace.workspace import Workspace
 
 _ids = itertools.count(1)
@@ -122,7 +122,7 @@ class Served:
 @asynccontextmanager
 async def serving(root: Path, **settings: object) -> AsyncIterator[Served]:
     workspace = Workspace(Config(root, {"port": 0} | settings))
-    server = Server(workspace)
+    server = server_for(workspace)
     async with AsyncExitStack() as stack:
         server.bind()
         stack.push_async_callback(server.close)

@@ -1,40 +1,38 @@
-"""The table of control commands. A command is one typed function, and its types are its check."""
+"""The table of control commands. A command is one typed method, and its types are its check."""
 
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from zenith_tui.client import wire
 from zenith_tui.errors import ZenithError
-
-if TYPE_CHECKING:
-    from zenith_tui.host.host import Host
-    from zenith_tui.workspace.protection.protection import Caller
-    from zenith_tui.workspace.workspace import Workspace
+from zenith_tui.workspace.protection.protection import Caller
 
 F = TypeVar("F", bound=Callable[..., Awaitable[Any]])
 
 
 class ControlRequest(msgspec.Struct, frozen=True):
-    host: "Host"
     env: dict[str, str]
     """The caller's environment, for the panes that it asks for. It proves nothing."""
-    caller: "Caller | None"
+    caller: Caller | None
     """The guarded pane or job that the calling process belongs to."""
-
-    @property
-    def workspace(self) -> "Workspace":
-        return self.host.workspace
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    """Only for a command that streams."""
 
 
 class Command(msgspec.Struct, frozen=True):
+    name: str
     run: Callable[..., Awaitable[Any]]
     guarded: bool
     """Whether a guarded agent may call it."""
     streams: bool
+    """It keeps the connection, and has no reply."""
+    waits: bool
+    """It runs only once the workspace and the MCP server have started."""
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         parameters = inspect.signature(self.run, eval_str=True).parameters
@@ -45,20 +43,28 @@ class Command(msgspec.Struct, frozen=True):
 
 
 RESTART = "If you upgraded zenith-tui, run `zenith-tui stop` and start it again."
-COMMANDS: dict[str, Command] = {}
 
 
-def command(name: str, *, guarded: bool = False, streams: bool = False) -> Callable[[F], F]:
-    """Register `async def f(request, *, arguments...)`. What it returns is the reply.
+def command(
+    name: str, *, guarded: bool = False, streams: bool = False, waits: bool = False
+) -> Callable[[F], F]:
+    """Declare the method `async def f(self, request, *, arguments...)`. What it returns is the reply."""
 
-    One that `streams` is `f(request, reader, writer, *, arguments...)`, and keeps the connection.
-    """
+    def declare(method: F) -> F:
+        vars(method)["command"] = Command(name, method, guarded, streams, waits)
+        return method
 
-    def register(run: F) -> F:
-        COMMANDS[name] = Command(run, guarded, streams)
-        return run
+    return declare
 
-    return register
+
+def commands_of(*owners: object) -> dict[str, Command]:
+    """By name, each bound to its owner."""
+    return {
+        declared.name: msgspec.structs.replace(declared, run=getattr(owner, attribute))
+        for owner in owners
+        for attribute, member in vars(type(owner)).items()
+        if (declared := getattr(member, "command", None))
+    }
 
 
 async def read_frame(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:

@@ -5,12 +5,20 @@ import gc
 import logging
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
-from functools import partial
 
 from zenith_tui.config.store import Config
 from zenith_tui.host import listener
-from zenith_tui.host.dispatch import serve_connection
-from zenith_tui.mcp.server import Server
+from zenith_tui.host.command_table import commands_of
+from zenith_tui.host.commands.checkup import Checkup
+from zenith_tui.host.commands.conversation_requests import ConversationCommands
+from zenith_tui.host.commands.lifecycle import Attaching, Lifecycle
+from zenith_tui.host.commands.mcp_relay import RelayCommands
+from zenith_tui.host.commands.pane_scripting import PaneCommands
+from zenith_tui.host.commands.tab_requests import TabCommands
+from zenith_tui.host.commands.vault_requests import VaultCommands
+from zenith_tui.host.commands.worktree_requests import WorktreeCommands
+from zenith_tui.host.dispatch import ControlServer
+from zenith_tui.mcp.wiring import server_for
 from zenith_tui.signals import in_background
 from zenith_tui.ui.display.display import Display
 from zenith_tui.ui.interface import Interface
@@ -27,7 +35,7 @@ class Host:
         self, config: Config, size: tuple[int, int] | None = None, *, disposable: bool = False
     ) -> None:
         self.workspace = Workspace(config)
-        self.server = Server(self.workspace)
+        self.server = server_for(self.workspace)
         self.display = Display(self.workspace.outer, self.workspace.tiles, size)
         self.workspace.attention.raised.connect(self.display.notify)
         self.interface = Interface(self.workspace, self.display)
@@ -47,7 +55,7 @@ class Host:
             stack.push_async_callback(self.interface.close)
             await self.interface.start()
             await stack.enter_async_context(
-                listener.listen(self.workspace.root, partial(serve_connection, self), self._socket_renewed)
+                listener.listen(self.workspace.root, self._control_server().serve, self._socket_renewed)
             )
             log.info("Serving %s", self.workspace.root)
             on_ready()
@@ -64,6 +72,22 @@ class Host:
         """A signal. At a shutdown the panes get one too, and must not be saved as closed."""
         self.workspace.layout_store.freeze()
         self.workspace.stopping.set()
+
+    def _control_server(self) -> ControlServer:
+        w, display = self.workspace, self.display
+        demo = w.demo if self.disposable else None
+        commands = commands_of(
+            Lifecycle(w.config, w.profiles, w.vault.history, w.begin, w.notifier, w.save_all, w.stopping),
+            Attaching(display, self.workspace_started, w.startup, w.begin, w.notifier, demo, w.stopping),
+            Checkup(w.config, w.profiles, w.endpoints, w.panes, w.changes, w.index, display, w.examine),
+            PaneCommands(w.config, w.profiles, w.panes, w.tabs, w.worktrees, w.notifier),
+            TabCommands(w.tabs, w.panes),
+            WorktreeCommands(w.worktrees),
+            ConversationCommands(w.conversations, w.panes),
+            VaultCommands(w.vault, w.privacy),
+            RelayCommands(self.server, w.clients),
+        )
+        return ControlServer(commands, w.root, w.protection, w.settings_files, self.services_started)
 
     def _socket_renewed(self) -> None:
         log.info("The control socket had been removed, and was made again")

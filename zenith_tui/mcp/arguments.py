@@ -18,7 +18,8 @@ class Arguments:
         self, tool: str, function: Callable[..., object], refused: Mapping[str, str], *, ignore_unknown: bool
     ) -> None:
         hints = get_type_hints(function, include_extras=True)
-        parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "call"]
+        declared = inspect.signature(function).parameters.values()
+        parameters = [each for each in declared if each.name not in ("self", "call")]
         fields = [
             (each.name, hints[each.name], msgspec.NODEFAULT if each.default is each.empty else each.default)
             for each in parameters

@@ -6,7 +6,7 @@ import asyncio
 import base64
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from zenith_tui.config import Config
     from zenith_tui.vault.gate import Vault
     from zenith_tui.vault.index.index import Index
-    from zenith_tui.workspace.workspace import Workspace
+    from zenith_tui.workspace.clients.client_list import Clients
+    from zenith_tui.workspace.notes.open_note import OpenNote
+    from zenith_tui.workspace.notifier import Notifier
 
 log = logging.getLogger(__name__)
 
@@ -52,14 +54,16 @@ SUBJECTS = (
 
 @dataclass(frozen=True)
 class Services:
+    """What answers calls. `zenith-tui mcp` without a host has only the first three."""
+
     config: Config
     vault: Vault
     index: Index
-    workspace: Workspace | None = None
-
-    @classmethod
-    def of(cls, workspace: Workspace) -> Services:
-        return cls(workspace.config, workspace.vault, workspace.index, workspace)
+    clients: Clients | None = None
+    notifier: Notifier | None = None
+    open_note: OpenNote | None = None
+    tool_owners: Sequence[object] = ()
+    """The objects whose methods are tools."""
 
 
 async def call_tool(services: Services, client: McpClient, message: Message) -> Json:
@@ -74,9 +78,9 @@ async def call_tool(services: Services, client: McpClient, message: Message) -> 
         async with admitted(
             services, client, name, _subject(given), metered=tool.metered, reads=tool.read_only
         ) as (call, record):
-            result = await tool.run(call, **tool.arguments.check(given))
+            result = await tool.bound(services.tool_owners)(call, **tool.arguments.check(given))
             if tool.metered:
-                result = charge(call, record, result)
+                result = charge(services, call, record, result)
     except ZenithError as error:
         return {"content": _content(str(error)[: services.config.settings.read_characters]), "isError": True}
     return {"content": _content(result), "isError": False}
@@ -103,16 +107,15 @@ async def admitted(
             longest = DELAY_BEFORE_REVIEW if settings.require_approval and not reads else LONGEST_DELAY
             if delay := client.rate.reserve(settings.rate_limit, time.monotonic(), longest):
                 await asyncio.sleep(delay)
-            if services.workspace:
-                await services.workspace.clients.take_turn()
+            if services.clients:
+                await services.clients.take_turn()
             left = settings.session_budget - client.used
             if reads and left < min(LEAST_ROOM, settings.session_budget):
                 raise ZenithError(_spent(client, settings.session_budget))
             room = min(room, left if reads else max(left, WRITE_ROOM))
         vault = services.vault.as_agent(client.actor)
-        call = Call(vault, services.index, services.workspace, client, settings, room, reads)
-        workspace = services.workspace
-        with workspace.notifier.on_behalf_of(client.actor) if workspace else nullcontext():
+        call = Call(vault, services.index, services.open_note, client, settings, room, reads)
+        with services.notifier.on_behalf_of(client.actor) if services.notifier else nullcontext():
             yield call, record
     except asyncio.CancelledError:
         failure = "cancelled"
@@ -128,7 +131,7 @@ async def admitted(
         _announce(services)
 
 
-def charge(call: Call, record: CallRecord, result: Result) -> Result:
+def charge(services: Services, call: Call, record: CallRecord, result: Result) -> Result:
     """Take a result from the budget.
 
     Tools page their own output. It is cut here only if calls that ran beside it have used its room.
@@ -142,8 +145,8 @@ def charge(call: Call, record: CallRecord, result: Result) -> Result:
             result += f"\n[Your budget is nearly spent. {_refill(client)}]"
     percent_before = 100 * client.used // total
     client.spend(record, _characters(result))
-    if call.workspace and not client.is_outside and 100 * client.used // total > percent_before:
-        call.workspace.clients.changed.emit()  # its title shows the budget
+    if services.clients and not client.is_outside and 100 * client.used // total > percent_before:
+        services.clients.changed.emit()  # its title shows the budget
     return result
 
 
@@ -169,8 +172,8 @@ def _refill(client: McpClient) -> str:
 
 
 def _announce(services: Services) -> None:
-    if services.workspace:
-        services.workspace.clients.called.emit()
+    if services.clients:
+        services.clients.called.emit()
 
 
 def _subject(arguments: dict[str, Any]) -> str:

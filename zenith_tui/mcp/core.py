@@ -44,8 +44,8 @@ async def answer(
 
 
 async def _answer_one(services: Services, client: McpClient, message: Message) -> Json | None:
-    if services.workspace:
-        services.workspace.clients.arrive(client)
+    if services.clients:
+        services.clients.arrive(client)
     if message.id is None or message.method is None:
         if message.method == "notifications/cancelled":
             client.cancel(message.param("requestId"))

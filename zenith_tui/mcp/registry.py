@@ -6,7 +6,7 @@ import functools
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from zenith_tui.vault.agent_access import AgentAccess
     from zenith_tui.vault.index.index import Index
     from zenith_tui.workspace.clients.mcp_client import Audience, McpClient
-    from zenith_tui.workspace.workspace import Workspace
+    from zenith_tui.workspace.notes.open_note import OpenNote
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Call:
 
     vault: AgentAccess
     index: Index
-    workspace: Workspace | None
+    open_note: OpenNote | None
     """None when `zenith-tui mcp` serves without a host."""
     client: McpClient
     settings: Settings
@@ -69,6 +69,11 @@ class Tool:
     arguments: Arguments
     run: Callable[..., Awaitable[Result]]
 
+    def bound(self, owners: Iterable[object]) -> Callable[..., Awaitable[Result]]:
+        """A tool that needs parts of a host is a method of one of these, which holds them."""
+        owner = next((each for each in owners if self.run in vars(type(each)).values()), None)
+        return self.run if owner is None else functools.partial(self.run, owner)
+
     @functools.cached_property
     def listing(self) -> dict[str, Any]:
         return {
@@ -91,7 +96,7 @@ def tool(
     name: str | None = None,
     refuse: Mapping[str, str] | None = None,
 ) -> Callable[[Function], Function]:
-    """Register a function that takes a `Call` and typed arguments.
+    """Register a function or a method that takes a `Call` and typed arguments.
 
     `refuse` maps arguments that models are known to try, but that do not exist, to the error they get.
     """

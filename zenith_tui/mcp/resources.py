@@ -86,7 +86,7 @@ async def read_resource(services: Services, client: McpClient, message: Message)
             contents = {
                 "uri": uri,
                 "mimeType": MARKDOWN,
-                "text": charge(call, record, note.warning + text + hint),
+                "text": charge(services, call, record, note.warning + text + hint),
             }
     except ZenithError as error:
         raise RpcError(INVALID_PARAMS if is_stateless(message) else RESOURCE_NOT_FOUND, str(error)) from error

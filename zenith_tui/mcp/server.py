@@ -16,7 +16,15 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.mcp import access
 
 if TYPE_CHECKING:
-    from zenith_tui.workspace.workspace import Workspace
+    from collections.abc import Callable
+
+    from zenith_tui.config import Config
+    from zenith_tui.mcp.calls import Services
+    from zenith_tui.workspace.clients.client_list import Clients
+    from zenith_tui.workspace.clients.mcp_client import McpClient
+    from zenith_tui.workspace.endpoints import Endpoints
+    from zenith_tui.workspace.notifier import Notifier
+    from zenith_tui.workspace.outer_terminal import OuterTerminal
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +33,18 @@ BACKLOG = 512
 
 
 class Server:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(
+        self,
+        config: Config,
+        endpoints: Endpoints,
+        outer: OuterTerminal,
+        notifier: Notifier,
+        clients: Clients,
+        load_services: Callable[[], Services],
+    ) -> None:
+        """`load_services` imports the tools, so it is called in a thread."""
+        self._config, self._endpoints, self._outer = config, endpoints, outer
+        self._notifier, self._clients, self._load_services = notifier, clients, load_services
         self._http_socket: socket.socket | None = None
         self._ide_socket: socket.socket | None = None
         self._ide_token = secrets.token_hex(24)
@@ -34,16 +52,15 @@ class Server:
 
     def bind(self) -> None:
         """Listen. An agent that connects before `start` has finished waits in the backlog."""
-        workspace = self._workspace
-        settings = workspace.config.settings
+        settings = self._config.settings
         if settings.http:
             try:
                 self._http_socket = self._open.enter_context(self._listen_for_http())
                 port = self._http_socket.getsockname()[1]
-                workspace.endpoints.announce_http(access.mcp_url(settings.bind, port))
+                self._endpoints.announce_http(access.mcp_url(settings.bind, port))
             except (OSError, ZenithError) as error:
                 where = f"{settings.bind}:{settings.port}"
-                workspace.notifier.notify(
+                self._notifier.notify(
                     f"No MCP on {where}: {error}. Check the settings bind and port.", "error"
                 )
         if settings.ide_websocket:
@@ -51,18 +68,16 @@ class Server:
             # asyncio does this only for sockets that it made. Without it, a second message waits 40 ms.
             self._ide_socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             port = self._ide_socket.getsockname()[1]
-            workspace.endpoints.announce_ide(port)
-            locks = Locks(workspace.root, port, self._ide_token)
-            locks.write(workspace.outer.env)
+            self._endpoints.announce_ide(port)
+            locks = Locks(self._config.vault, port, self._ide_token)
+            locks.write(self._outer.env)
             self._open.callback(locks.remove)
             # A client that attaches later may bring another CLAUDE_CONFIG_DIR for its panes.
-            self._open.callback(workspace.changed.connect(lambda: locks.write(workspace.outer.env)))
+            self._open.callback(self._outer.env_changed.connect(locks.write))
 
     async def start(self) -> None:
-        await asyncio.to_thread(self._load)
-        from zenith_tui.mcp.calls import Services
-
-        services, clients = Services.of(self._workspace), self._workspace.clients
+        self._services = await asyncio.to_thread(self._load)
+        services, clients = self._services, self._clients
         if self._http_socket:
             from zenith_tui.mcp.transports.http import serving_http
 
@@ -74,19 +89,26 @@ class Server:
                 serving_ide(services, clients, self._ide_socket, self._ide_token)
             )
 
+    async def relay(
+        self, client: McpClient, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        """Serve a `zenith-tui mcp`, once started."""
+        from zenith_tui.mcp.transports.relayed import serve_relay
+
+        await serve_relay(self._services, self._clients, client, reader, writer)
+
     async def close(self) -> None:
         await self._open.aclose()
 
-    def _load(self) -> None:
+    def _load(self) -> Services:
         if self._http_socket:
             importlib.import_module("zenith_tui.mcp.transports.http")
         if self._ide_socket:
             importlib.import_module("zenith_tui.mcp.transports.websocket")
-        importlib.import_module("zenith_tui.mcp.calls")
-        importlib.import_module("zenith_tui.mcp.registry").all_tools()
+        return self._load_services()
 
     def _listen_for_http(self) -> socket.socket:
-        vault, settings = self._workspace.root, self._workspace.config.settings
+        vault, settings = self._config.vault, self._config.settings
         family = socket.AF_INET6 if ":" in settings.bind else socket.AF_INET
         usual = access.usual_port(vault, settings)
         for port in (usual, *range(settings.port, min(settings.port + PORTS_TO_TRY, 65536))):
@@ -99,7 +121,7 @@ class Server:
             if port != usual:
                 with contextlib.suppress(OSError):  # a full disk must not cost the server
                     access.remember_port(vault, settings, port)
-                self._workspace.notifier.notify(
+                self._notifier.notify(
                     f"Port {usual} is taken. This vault's MCP server is now on port {port}."
                 )
             return listener

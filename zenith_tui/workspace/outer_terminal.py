@@ -15,6 +15,7 @@ class OuterTerminal:
         self.focused = True
         self.env = dict(os.environ)
         """The environment of the client that attached last."""
+        self.env_changed: Signal[Mapping[str, str]] = Signal()
         self.colors: dict[str, str] = {}
         self.emoji_widths = EmojiWidths()
         self.replies = ""
@@ -36,6 +37,7 @@ class OuterTerminal:
 
     def set_env(self, env: Mapping[str, str]) -> None:
         self.env = dict(env)
+        self.env_changed.emit(self.env)
 
     def set_colors(self, colors: Mapping[str, str]) -> None:
         self.colors |= colors

@@ -1,1 +1,1 @@
-"""What the control socket offers. Every module here is imported, and registers its commands."""
+"""What the control socket offers. Each class has, as fields, the parts that its commands use."""

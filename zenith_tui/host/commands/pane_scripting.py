@@ -2,16 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from zenith_tui.agents.profiles import Profiles
+from zenith_tui.config import Config
 from zenith_tui.host.command_table import ControlRequest, command
 from zenith_tui.workspace.conversations.pane_history import read_with_history
+from zenith_tui.workspace.layout.tabs import Tabs
+from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.panes import scripting
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.panes.status import State
+from zenith_tui.workspace.repositories.worktree_panes import WorktreePanes
 
 
 def describe(pane: Pane, panes: Panes) -> dict[str, Any]:
@@ -33,87 +39,91 @@ def describe(pane: Pane, panes: Panes) -> dict[str, Any]:
     }
 
 
-@command("pane.list")
-async def list_panes(request: ControlRequest) -> list[dict[str, Any]]:
-    panes = request.workspace.panes
-    return [describe(pane, panes) for pane in panes.values() if pane.pid]
+@dataclass
+class PaneCommands:
+    config: Config
+    profiles: Profiles
+    panes: Panes
+    tabs: Tabs
+    worktrees: WorktreePanes
+    notifier: Notifier
 
+    @command("pane.list")
+    async def list_panes(self, request: ControlRequest) -> list[dict[str, Any]]:
+        return [describe(pane, self.panes) for pane in self.panes.values() if pane.pid]
 
-@command("pane.new")
-async def new(
-    request: ControlRequest,
-    *,
-    profile: str | None,
-    cwd: str | None = None,
-    tab: str | None = None,
-    name: str | None = None,
-    focus: bool = True,
-    worktree: str | None = None,
-) -> dict[str, Any]:
-    workspace, panes = request.workspace, request.workspace.panes
-    await request.host.services_started()
-    workspace.settings_files.reload()
-    if tab is None and (caller := panes.by_token(request.env.get("ZENITH_TOKEN", ""))):
-        tab = panes.tab_of(caller).name
-    profile = profile or workspace.config.settings.default_profile
+    @command("pane.new", waits=True)
+    async def new(
+        self,
+        request: ControlRequest,
+        *,
+        profile: str | None,
+        cwd: str | None = None,
+        tab: str | None = None,
+        name: str | None = None,
+        focus: bool = True,
+        worktree: str | None = None,
+    ) -> dict[str, Any]:
+        panes = self.panes
+        if tab is None and (caller := panes.by_token(request.env.get("ZENITH_TOKEN", ""))):
+            tab = panes.tab_of(caller).name
+        profile = profile or self.config.settings.default_profile
 
-    def open_in(folder: Path | None) -> Awaitable[Pane]:
-        return panes.open(profile, request.env, name=name, focus=focus, cwd=folder, tab=tab)
+        def open_in(folder: Path | None) -> Awaitable[Pane]:
+            return panes.open(profile, request.env, name=name, focus=focus, cwd=folder, tab=tab)
 
-    if worktree is None:
-        opening = open_in(Path(cwd) if cwd else None)
-    else:
-        workspace.profiles.get(profile)  # before anything is made
-        place = (tab and workspace.tabs.named(tab)) or workspace.tabs.current
-        opening = workspace.worktrees.open(Path(cwd) if cwd else place.folder, worktree, open_in)
-    return describe(await asyncio.shield(opening), panes)
+        if worktree is None:
+            opening = open_in(Path(cwd) if cwd else None)
+        else:
+            self.profiles.get(profile)  # before anything is made
+            place = (tab and self.tabs.named(tab)) or self.tabs.current
+            opening = self.worktrees.open(Path(cwd) if cwd else place.folder, worktree, open_in)
+        return describe(await asyncio.shield(opening), panes)
 
+    @command("pane.close")
+    async def close(self, request: ControlRequest, *, pane: str) -> None:
+        await asyncio.shield(self.panes.close(self.panes.find(pane)))
 
-@command("pane.close")
-async def close(request: ControlRequest, *, pane: str) -> None:
-    await asyncio.shield(request.workspace.panes.close(request.workspace.panes.find(pane)))
+    @command("pane.send")
+    async def send(
+        self, request: ControlRequest, *, panes: list[str], text: str, when_idle: bool = False
+    ) -> None:
+        chosen = _chosen(self.panes, panes)
+        way = (
+            partial(scripting.send_when_idle, notifier=self.notifier) if when_idle else scripting.send_prompt
+        )
+        await asyncio.shield(scripting.send_to_each(chosen, text, way))
 
+    @command("pane.keys")
+    async def keys(self, request: ControlRequest, *, pane: str, names: list[str]) -> None:
+        await scripting.press_keys(self.panes.find(pane), names)
 
-@command("pane.send")
-async def send(request: ControlRequest, *, panes: list[str], text: str, when_idle: bool = False) -> None:
-    workspace = request.workspace
-    chosen = _chosen(workspace.panes, panes)
-    way = (
-        partial(scripting.send_when_idle, notifier=workspace.notifier) if when_idle else scripting.send_prompt
-    )
-    await asyncio.shield(scripting.send_to_each(chosen, text, way))
+    @command("pane.read")
+    async def read(self, request: ControlRequest, *, pane: str, history: int) -> list[str]:
+        return await read_with_history(self.panes.find(pane), history)
 
-
-@command("pane.keys")
-async def keys(request: ControlRequest, *, pane: str, names: list[str]) -> None:
-    await scripting.press_keys(request.workspace.panes.find(pane), names)
-
-
-@command("pane.read")
-async def read(request: ControlRequest, *, pane: str, history: int) -> list[str]:
-    return await read_with_history(request.workspace.panes.find(pane), history)
-
-
-@command("pane.wait")
-async def wait(request: ControlRequest, *, pane: str, states: list[State], timeout: float | None) -> str:
-    """For one pane its state, and for a list or `all` a line each, with the id first."""
-    panes, wanted = request.workspace.panes, states or scripting.AT_REST
-    names = [pane] if any(each.name == pane for each in panes.values()) else pane.split(",")
-    closed = [
-        name
-        for name in names
-        if "exited" in wanted
-        and name.isdecimal()
-        and 0 < int(name) <= panes.last_id
-        and int(name) not in panes
-    ]
-    chosen = _chosen(panes, [name for name in names if name not in closed])
-    reached = await scripting.wait_for_each(chosen, wanted, timeout) | dict.fromkeys(
-        map(int, closed), "exited"
-    )
-    if len(names) == 1 and pane != "all":
-        return "".join(reached.values())
-    return "\n".join(f"{pane_id} {state}" for pane_id, state in sorted(reached.items()))
+    @command("pane.wait")
+    async def wait(
+        self, request: ControlRequest, *, pane: str, states: list[State], timeout: float | None
+    ) -> str:
+        """For one pane its state, and for a list or `all` a line each, with the id first."""
+        panes, wanted = self.panes, states or scripting.AT_REST
+        names = [pane] if any(each.name == pane for each in panes.values()) else pane.split(",")
+        closed = [
+            name
+            for name in names
+            if "exited" in wanted
+            and name.isdecimal()
+            and 0 < int(name) <= panes.last_id
+            and int(name) not in panes
+        ]
+        chosen = _chosen(panes, [name for name in names if name not in closed])
+        reached = await scripting.wait_for_each(chosen, wanted, timeout) | dict.fromkeys(
+            map(int, closed), "exited"
+        )
+        if len(names) == 1 and pane != "all":
+            return "".join(reached.values())
+        return "\n".join(f"{pane_id} {state}" for pane_id, state in sorted(reached.items()))
 
 
 def _chosen(panes: Panes, names: list[str]) -> list[Pane]:

@@ -25,8 +25,7 @@ async def get_diagnostics(
     uri: Annotated[str | None, Meta(description="A note's file:// URI. Without it: recent notes.")] = None,
 ) -> str:
     """Broken links, links to missing headings or blocks, and invalid properties in the vault's notes."""
-    assert call.workspace
-    root, asked = call.workspace.root, call.client.diagnosed
+    root, asked = call.index.root, call.client.diagnosed
     if uri:
         path = _path_of(root, uri)
         files = {uri: path}

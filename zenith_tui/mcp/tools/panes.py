@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
@@ -11,8 +13,12 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
 
 if TYPE_CHECKING:  # a server on stdio has no panes, and starts sooner without them
+    from zenith_tui.agents.guard.vault_guard import VaultGuard
+    from zenith_tui.agents.profiles import Profiles
+    from zenith_tui.workspace.clients.client_list import Clients
     from zenith_tui.workspace.panes.delegation import Delegation
     from zenith_tui.workspace.panes.pane import Pane
+    from zenith_tui.workspace.panes.pane_list import Panes
 
 PaneId = Annotated[int | str, Meta(description="The pane's id or name, from list_panes.")]
 Seconds = Annotated[float, Meta(ge=0, description="Seconds to wait for the answer.")]
@@ -22,74 +28,76 @@ HINT_ROOM = 120
 SCROLLBACK_LINES = 2000
 
 
-@tool(audience="panes", read_only=True)
-async def list_panes(call: Call) -> str:
-    """List the other agents that run in the user's terminal, their states, and those you can start."""
-    delegation = await _delegation(call)
-    panes = [f"{_title(pane)}: {pane.state}" for pane in delegation.panes()] or ["No other agent is running."]
-    return "\n".join([*panes, f"Profiles for start_pane: {', '.join(delegation.profiles()) or 'none'}."])
+@dataclass
+class PaneTools:
+    clients: "Clients"
+    panes: "Panes"
+    profiles: "Profiles"
+    guard: "VaultGuard"
+    knows_private: Callable[["Pane"], bool]
 
+    @tool(audience="panes", read_only=True)
+    async def list_panes(self, call: Call) -> str:
+        """List the other agents that run in the user's terminal, their states, and those you can start."""
+        delegation = await self._delegation(call)
+        panes = [f"{_title(pane)}: {pane.state}" for pane in delegation.panes()] or [
+            "No other agent is running."
+        ]
+        return "\n".join([*panes, f"Profiles for start_pane: {', '.join(delegation.profiles()) or 'none'}."])
 
-@tool(audience="panes")
-async def start_pane(
-    call: Call, profile: Annotated[str, Meta(description="Such as codex; list_panes names them.")]
-) -> str:
-    """Start another agent in a new pane, in this vault. It knows nothing of your conversation."""
-    pane = await (await _delegation(call)).start(profile)
-    return f"Started {_title(pane)}. Ask it with prompt_pane."
+    @tool(audience="panes")
+    async def start_pane(
+        self, call: Call, profile: Annotated[str, Meta(description="Such as codex; list_panes names them.")]
+    ) -> str:
+        """Start another agent in a new pane, in this vault. It knows nothing of your conversation."""
+        pane = await (await self._delegation(call)).start(profile)
+        return f"Started {_title(pane)}. Ask it with prompt_pane."
 
+    @tool(audience="panes")
+    async def prompt_pane(
+        self,
+        call: Call,
+        pane: PaneId,
+        text: Annotated[str, Meta(min_length=1, max_length=100_000, description="The whole prompt.")],
+        timeout: Seconds = USUAL_WAIT,
+    ) -> str:
+        """Send another agent a prompt, for a second opinion or a task, and return its answer.
 
-@tool(audience="panes")
-async def prompt_pane(
-    call: Call,
-    pane: PaneId,
-    text: Annotated[str, Meta(min_length=1, max_length=100_000, description="The whole prompt.")],
-    timeout: Seconds = USUAL_WAIT,
-) -> str:
-    """Send another agent a prompt, for a second opinion or a task, and return its answer.
+        With timeout 0 this returns at once: get the answer later from wait_for_pane.
+        """
+        deadline = _deadline(call, timeout)
+        delegation = await self._delegation(call)
+        target = delegation.pane(pane)
+        await delegation.prompt(target, text)
+        return await _outcome(call, delegation, target, deadline)
 
-    With timeout 0 this returns at once: get the answer later from wait_for_pane.
-    """
-    deadline = _deadline(call, timeout)
-    delegation = await _delegation(call)
-    target = delegation.pane(pane)
-    await delegation.prompt(target, text)
-    return await _outcome(call, delegation, target, deadline)
+    @tool(audience="panes", read_only=True)
+    async def wait_for_pane(self, call: Call, pane: PaneId, timeout: Seconds = USUAL_WAIT) -> str:
+        """Wait until another agent has finished its turn, and return its answer."""
+        deadline = _deadline(call, timeout)
+        delegation = await self._delegation(call)
+        return await _outcome(call, delegation, delegation.pane(pane), deadline)
 
+    @tool(audience="panes", read_only=True)
+    async def read_pane(
+        self,
+        call: Call,
+        pane: PaneId,
+        offset: Annotated[int, Meta(ge=0, description="Characters to skip, to go on in a long answer.")] = 0,
+        screen: Annotated[bool, Meta(description="Read what its screen shows now instead.")] = False,
+    ) -> str:
+        """Read another agent's last answer, whole."""
+        delegation = await self._delegation(call)
+        return await _reading(call, delegation, delegation.pane(pane), offset, screen)
 
-@tool(audience="panes", read_only=True)
-async def wait_for_pane(call: Call, pane: PaneId, timeout: Seconds = USUAL_WAIT) -> str:
-    """Wait until another agent has finished its turn, and return its answer."""
-    deadline = _deadline(call, timeout)
-    delegation = await _delegation(call)
-    return await _outcome(call, delegation, delegation.pane(pane), deadline)
+    async def _delegation(self, call: Call) -> "Delegation":
+        from zenith_tui.workspace.panes.delegation import Delegation
 
-
-@tool(audience="panes", read_only=True)
-async def read_pane(
-    call: Call,
-    pane: PaneId,
-    offset: Annotated[int, Meta(ge=0, description="Characters to skip, to go on in a long answer.")] = 0,
-    screen: Annotated[bool, Meta(description="Read what its screen shows now instead.")] = False,
-) -> str:
-    """Read another agent's last answer, whole."""
-    delegation = await _delegation(call)
-    return await _reading(call, delegation, delegation.pane(pane), offset, screen)
-
-
-async def _delegation(call: Call) -> "Delegation":
-    from zenith_tui.workspace.panes.delegation import Delegation
-
-    workspace = call.workspace
-    assert workspace
-    await workspace.clients.ask_for_pane_tools(call.client)
-    return Delegation(
-        workspace.panes.find(call.actor.pane_id or 0),
-        workspace.panes,
-        workspace.profiles,
-        workspace.conversations.knows_private,
-        has_private_notes=bool(workspace.protection.guard.private),
-    )
+        await self.clients.ask_for_pane_tools(call.client)
+        caller, has_private = self.panes.find(call.actor.pane_id or 0), bool(self.guard.private)
+        return Delegation(
+            caller, self.panes, self.profiles, self.knows_private, has_private_notes=has_private
+        )
 
 
 def _deadline(call: Call, timeout: float) -> float:

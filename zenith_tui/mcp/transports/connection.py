@@ -19,8 +19,8 @@ class Connection:
         self._services = services
         self._send = send
         self._tasks: set[asyncio.Task[None]] = set()
-        if services.workspace:
-            services.workspace.clients.arrive(client)
+        if services.clients:
+            services.clients.arrive(client)
 
     def receive(self, data: bytes | str) -> Message | list[Message] | None:
         """Start on a message, and return it if it was well formed."""
@@ -46,8 +46,8 @@ class Connection:
         for task in self._tasks:
             task.cancel()
         # A pane or the chat is one client, however many connections it opens.
-        if self._services.workspace and (self.client.is_outside or self.client.audience == "ide"):
-            self._services.workspace.clients.leave(self.client)
+        if self._services.clients and (self.client.is_outside or self.client.audience == "ide"):
+            self._services.clients.leave(self.client)
 
     async def _answer(self, incoming: Message | list[Message]) -> None:
         if (reply := await answer(self._services, self.client, incoming)) is not None:
