@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from zenith_tui.mcp.registry import Tool, all_tools
+from zenith_tui.mcp.registry import Tool, tools_for
 
 PAGE = Path(__file__).parents[1] / "docs" / "tools.md"
 HEADINGS = {
@@ -25,7 +25,7 @@ def updated_page() -> str:
     lines = []
     for audience, heading in HEADINGS.items():
         lines += [f"## {heading}", "", "| Tool | Arguments | What the model is told |", "|---|---|---|"]
-        lines += [*(row(tool) for tool in all_tools().values() if audience in tool.audiences), ""]
+        lines += [*(row(tool) for tool in tools_for(audience).values() if audience in tool.audiences), ""]
     page = PAGE.read_text(encoding="utf-8")
     return re.sub(r"(?s)(?<=<!-- tools -->\n).*(?=<!-- /tools -->)", lambda _: "\n".join(lines) + "\n", page)
 

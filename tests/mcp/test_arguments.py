@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.arguments import Arguments
-from zenith_tui.mcp.registry import all_tools, tools_for
+from zenith_tui.mcp.registry import tools_for
 
 
 async def plant(
@@ -50,7 +50,7 @@ def test_a_refused_argument_gets_its_own_message():
 
 
 def test_every_tool_has_a_description_and_a_plain_valid_schema():
-    for tool in all_tools().values():
+    for tool in (tools_for("panes") | tools_for("chat") | tools_for("ide")).values():
         jsonschema.Draft202012Validator.check_schema(tool.arguments.schema)
         assert tool.description
         assert "$ref" not in json.dumps(tool.listing)

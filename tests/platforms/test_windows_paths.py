@@ -18,7 +18,7 @@ from zenith_tui.agents.guard import copies, rules
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.config import Config, Settings
 from zenith_tui.errors import ZenithError
-from zenith_tui.mcp.tools import ide
+from zenith_tui.mcp.host_tools import ide
 from zenith_tui.vault import disk
 from zenith_tui.vault.file_stamps import FileStamps
 from zenith_tui.vault.index import index_requests

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.mcp.registry import Call, Image, all_tools
+from zenith_tui.mcp.registry import Call, Image, tools_for
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.approval import Approver, unattended
 from zenith_tui.vault.changes import VaultWatcher
@@ -57,7 +57,7 @@ class Agent:
         return result
 
     async def result(self, tool: str, /, **arguments: object) -> str | Image | list[str]:
-        settings, found = self.config.settings, all_tools()[tool]
+        settings, found = self.config.settings, tools_for("shared")[tool]
         room = settings.read_characters
         vault = self.vault.as_agent(self.actor)
         call = Call(vault, self.index, None, self.client, settings, room, found.read_only)

@@ -16,7 +16,6 @@ from zenith_tui.host.commands.mcp_relay import RelayCommands
 from zenith_tui.host.commands.pane_scripting import PaneCommands
 from zenith_tui.host.commands.tab_requests import TabCommands
 from zenith_tui.host.commands.vault_requests import VaultCommands
-from zenith_tui.host.commands.worktree_requests import WorktreeCommands
 from zenith_tui.host.dispatch import ControlServer
 from zenith_tui.mcp.wiring import server_for
 from zenith_tui.signals import in_background
@@ -82,7 +81,6 @@ class Host:
             Checkup(w.config, w.profiles, w.endpoints, w.panes, w.changes, w.index, display, w.examine),
             PaneCommands(w.config, w.profiles, w.panes, w.tabs, w.worktrees, w.notifier),
             TabCommands(w.tabs, w.panes),
-            WorktreeCommands(w.worktrees),
             ConversationCommands(w.conversations, w.panes),
             VaultCommands(w.vault, w.privacy),
             RelayCommands(self.server, w.clients),

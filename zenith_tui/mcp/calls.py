@@ -82,8 +82,11 @@ async def call_tool(services: Services, client: McpClient, message: Message) -> 
             if tool.metered:
                 result = charge(services, call, record, result)
     except ZenithError as error:
-        return {"content": _content(str(error)[: services.config.settings.read_characters]), "isError": True}
-    return {"content": _content(result), "isError": False}
+        return {
+            "content": [_content(str(error)[: services.config.settings.read_characters])],
+            "isError": True,
+        }
+    return {"content": [*map(_content, _parts(result))], "isError": False}
 
 
 @asynccontextmanager
@@ -144,18 +147,18 @@ def charge(services: Services, call: Call, record: CallRecord, result: Result) -
         elif call.room < call.settings.read_characters and len(result) > call.room / 2:
             result += f"\n[Your budget is nearly spent. {_refill(client)}]"
     percent_before = 100 * client.used // total
-    client.spend(record, _characters(result))
+    client.spend(
+        record, sum(len(part) if isinstance(part, str) else IMAGE_CHARACTERS for part in _parts(result))
+    )
     if services.clients and not client.is_outside and 100 * client.used // total > percent_before:
         services.clients.changed.emit()  # its title shows the budget
     return result
 
 
-def _characters(result: Result) -> int:
+def _parts(result: Result) -> Sequence[str | Image]:
     if isinstance(result, Illustrated):
-        return len(result.text) + IMAGE_CHARACTERS * len(result.images)
-    if isinstance(result, Image):
-        return IMAGE_CHARACTERS
-    return len(result) if isinstance(result, str) else sum(map(len, result))
+        return [result.text, *result.images]
+    return result if isinstance(result, list) else [result]
 
 
 def _spent(client: McpClient, total: int) -> str:
@@ -180,13 +183,8 @@ def _subject(arguments: dict[str, Any]) -> str:
     return next((str(arguments[key]) for key in SUBJECTS if isinstance(arguments.get(key), str | int)), "")
 
 
-def _content(result: Result) -> list[Json]:
-    if isinstance(result, Illustrated):
-        return _content(result.text) + [item for image in result.images for item in _content(image)]
-    if isinstance(result, Image):
-        return [
-            {"type": "image", "data": base64.b64encode(result.data).decode(), "mimeType": result.mime_type}
-        ]
+def _content(part: str | Image) -> Json:
+    if isinstance(part, Image):
+        return {"type": "image", "data": base64.b64encode(part.data).decode(), "mimeType": part.mime_type}
     # A file name that is not UTF-8 holds surrogates, which JSON in UTF-8 cannot carry.
-    texts = [result] if isinstance(result, str) else result
-    return [{"type": "text", "text": text.encode(errors="replace").decode()} for text in texts]
+    return {"type": "text", "text": part.encode(errors="replace").decode()}

@@ -1,19 +1,13 @@
 """The one core behind every transport: a client's message goes in, and its reply comes out."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 
 from zenith_tui.mcp import jsonrpc, protocol_versions, resources
 from zenith_tui.mcp.calls import Services, call_tool
 from zenith_tui.mcp.jsonrpc import Json, Message, RpcError
 from zenith_tui.mcp.registry import tools_for
-
-if TYPE_CHECKING:
-    from zenith_tui.workspace.clients.mcp_client import McpClient
+from zenith_tui.workspace.clients.mcp_client import McpClient
 
 log = logging.getLogger(__name__)
 
@@ -68,23 +62,28 @@ async def _result(services: Services, client: McpClient, method: str, message: M
         protocol_versions.check_envelope(message)
     if name := protocol_versions.client_name(message):
         client.introduce(name)
-    if method not in _METHODS:
-        raise RpcError(jsonrpc.METHOD_NOT_FOUND, f"Unknown method: {method[:80]}")
-    result = await _METHODS[method](services, client, message)
+    match method:
+        case "initialize":
+            wanted, known = message.param("protocolVersion"), protocol_versions.WITH_HANDSHAKE
+            agreed = wanted if wanted in known else known[0]
+            result = {"protocolVersion": agreed, "serverInfo": protocol_versions.SERVER_INFO} | _offer(client)
+        case "server/discover":
+            result = {"supportedVersions": list(protocol_versions.SUPPORTED)} | _offer(client)
+        case "ping":
+            result = {}
+        case "tools/list":
+            result = {"tools": [each.listing for each in tools_for(client.audience).values()]}
+        case "tools/call":
+            result = await call_tool(services, client, message)
+        case "resources/list":
+            result = await resources.list_resources(services, client, message)
+        case "resources/templates/list":
+            result = {"resourceTemplates": [resources.TEMPLATE]}
+        case "resources/read":
+            result = await resources.read_resource(services, client, message)
+        case _:
+            raise RpcError(jsonrpc.METHOD_NOT_FOUND, f"Unknown method: {method[:80]}")
     return protocol_versions.as_stateless(method, result) if stateless else result
-
-
-async def _initialize(services: Services, client: McpClient, message: Message) -> Json:
-    wanted = message.param("protocolVersion")
-    known = protocol_versions.WITH_HANDSHAKE
-    return {
-        "protocolVersion": wanted if wanted in known else known[0],
-        "serverInfo": protocol_versions.SERVER_INFO,
-    } | _offer(client)
-
-
-async def _discover(services: Services, client: McpClient, message: Message) -> Json:
-    return {"supportedVersions": list(protocol_versions.SUPPORTED)} | _offer(client)
 
 
 def _offer(client: McpClient) -> Json:
@@ -92,23 +91,3 @@ def _offer(client: McpClient) -> Json:
     if client.audience == "ide":
         return {"capabilities": {"tools": {}}}
     return {"capabilities": CAPABILITIES, "instructions": INSTRUCTIONS}
-
-
-async def _ping(services: Services, client: McpClient, message: Message) -> Json:
-    return {}
-
-
-async def _list_tools(services: Services, client: McpClient, message: Message) -> Json:
-    return {"tools": [each.listing for each in tools_for(client.audience).values()]}
-
-
-_METHODS: dict[str, Callable[[Services, McpClient, Message], Awaitable[Json]]] = {
-    "initialize": _initialize,
-    "server/discover": _discover,
-    "ping": _ping,
-    "tools/list": _list_tools,
-    "tools/call": call_tool,
-    "resources/list": resources.list_resources,
-    "resources/templates/list": resources.list_templates,
-    "resources/read": resources.read_resource,
-}

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from zenith_tui.mcp import tools as tools_package
+from zenith_tui.mcp import host_tools, tools
 from zenith_tui.mcp.arguments import Arguments
 
 if TYPE_CHECKING:
@@ -115,12 +115,8 @@ def tool(
 
 
 @functools.cache
-def all_tools() -> dict[str, Tool]:
-    for module in pkgutil.iter_modules(tools_package.__path__):
-        importlib.import_module(f"{tools_package.__name__}.{module.name}")
-    return dict(sorted(_tools.items()))
-
-
-@functools.cache
 def tools_for(audience: Audience) -> dict[str, Tool]:
-    return {name: each for name, each in all_tools().items() if each.audiences & {"shared", audience}}
+    for package in (tools,) if audience == "shared" else (tools, host_tools):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
+    return {name: each for name, each in sorted(_tools.items()) if each.audiences & {"shared", audience}}

@@ -1,11 +1,8 @@
 """Notes as MCP resources. They are read through the same gate, and on the same budget, as by the tools."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from zenith_tui.errors import ZenithError, printable
@@ -14,13 +11,17 @@ from zenith_tui.mcp.jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, RESOURCE_NOT_
 from zenith_tui.mcp.protocol_versions import is_stateless
 from zenith_tui.vault import disk
 from zenith_tui.vault.kinds import is_markdown
-
-if TYPE_CHECKING:
-    from zenith_tui.vault.view import View
-    from zenith_tui.workspace.clients.mcp_client import McpClient
+from zenith_tui.vault.view import View
+from zenith_tui.workspace.clients.mcp_client import McpClient
 
 PREFIX = "note:///"
 MARKDOWN = "text/markdown"
+TEMPLATE = {
+    "uriTemplate": PREFIX + "{+path}",
+    "name": "note",
+    "mimeType": MARKDOWN,
+    "description": "A note, by its path in the vault.",
+}
 MOST_LISTED = 1_000
 """Clients fetch every page as they start. Other notes are still reached through the template."""
 HINT_ROOM = 80
@@ -62,11 +63,6 @@ def _page(view: View, listed: int, first: str, room: int) -> Json:
     return {"resources": notes}
 
 
-async def list_templates(services: Services, client: McpClient, message: Message) -> Json:
-    template = {"uriTemplate": PREFIX + "{+path}", "name": "note", "mimeType": MARKDOWN}
-    return {"resourceTemplates": [template | {"description": "A note, by its path in the vault."}]}
-
-
 async def read_resource(services: Services, client: McpClient, message: Message) -> Json:
     uri = message.param("uri")
     if not (isinstance(uri, str) and (found := _URI.fullmatch(uri))):
@@ -75,19 +71,13 @@ async def read_resource(services: Services, client: McpClient, message: Message)
     try:
         async with admitted(services, client, "resources/read", path) as (call, record):
             note = await call.vault.read(path)
-            text = note.text[start:]
+            text, hint = note.text[start:], ""
             if len(text) > call.room:
                 address = PREFIX + quote(note.path)
                 text = text[: max(call.room - len(address) - HINT_ROOM, 1)]
                 hint = f"\n[Cut short. Go on with {address}?offset={start + len(text)}]"
-            else:
-                hint = ""
             call.actor.saw(note.path, note.text, text, start, note.file)
-            contents = {
-                "uri": uri,
-                "mimeType": MARKDOWN,
-                "text": charge(services, call, record, note.warning + text + hint),
-            }
+            charged = charge(services, call, record, note.warning + text + hint)
     except ZenithError as error:
         raise RpcError(INVALID_PARAMS if is_stateless(message) else RESOURCE_NOT_FOUND, str(error)) from error
-    return {"contents": [contents]}
+    return {"contents": [{"uri": uri, "mimeType": MARKDOWN, "text": charged}]}

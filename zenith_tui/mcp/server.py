@@ -5,26 +5,24 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
-import importlib
 import logging
 import secrets
 import socket
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from zenith_tui.agents.clis.claude.ide_locks import Locks
+from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp import access
+from zenith_tui.workspace.clients.client_list import Clients
+from zenith_tui.workspace.clients.mcp_client import McpClient
+from zenith_tui.workspace.endpoints import Endpoints
+from zenith_tui.workspace.notifier import Notifier
+from zenith_tui.workspace.outer_terminal import OuterTerminal
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from zenith_tui.config import Config
     from zenith_tui.mcp.calls import Services
-    from zenith_tui.workspace.clients.client_list import Clients
-    from zenith_tui.workspace.clients.mcp_client import McpClient
-    from zenith_tui.workspace.endpoints import Endpoints
-    from zenith_tui.workspace.notifier import Notifier
-    from zenith_tui.workspace.outer_terminal import OuterTerminal
 
 log = logging.getLogger(__name__)
 
@@ -76,18 +74,8 @@ class Server:
             self._open.callback(self._outer.env_changed.connect(locks.write))
 
     async def start(self) -> None:
-        self._services = await asyncio.to_thread(self._load)
-        services, clients = self._services, self._clients
-        if self._http_socket:
-            from zenith_tui.mcp.transports.http import serving_http
-
-            await self._open.enter_async_context(serving_http(services, clients, self._http_socket, BACKLOG))
-        if self._ide_socket:
-            from zenith_tui.mcp.transports.websocket import serving_ide
-
-            await self._open.enter_async_context(
-                serving_ide(services, clients, self._ide_socket, self._ide_token)
-            )
+        for serving in await asyncio.to_thread(self._load):
+            await self._open.enter_async_context(serving)
 
     async def relay(
         self, client: McpClient, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -100,12 +88,17 @@ class Server:
     async def close(self) -> None:
         await self._open.aclose()
 
-    def _load(self) -> Services:
+    def _load(self) -> Sequence[contextlib.AbstractAsyncContextManager[None]]:
+        self._services, servers = self._load_services(), []
         if self._http_socket:
-            importlib.import_module("zenith_tui.mcp.transports.http")
+            from zenith_tui.mcp.transports.http import serving_http
+
+            servers.append(serving_http(self._services, self._clients, self._http_socket, BACKLOG))
         if self._ide_socket:
-            importlib.import_module("zenith_tui.mcp.transports.websocket")
-        return self._load_services()
+            from zenith_tui.mcp.transports.websocket import serving_ide
+
+            servers.append(serving_ide(self._services, self._clients, self._ide_socket, self._ide_token))
+        return servers
 
     def _listen_for_http(self) -> socket.socket:
         vault, settings = self._config.vault, self._config.settings

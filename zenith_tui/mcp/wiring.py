@@ -16,15 +16,19 @@ def server_for(w: Workspace) -> Server:
 
 def _load_services(w: Workspace) -> "Services":
     from zenith_tui.mcp.calls import Services
-    from zenith_tui.mcp.registry import all_tools
-    from zenith_tui.mcp.tools import approve, context, ide, panes
+    from zenith_tui.mcp.host_tools import ide, panes, user
+    from zenith_tui.mcp.registry import tools_for
+    from zenith_tui.workspace.panes.delegation import Delegation
 
-    all_tools()
+    def delegation_of(pane_id: int) -> Delegation:
+        caller, knows_private = w.panes.find(pane_id), w.conversations.knows_private
+        return Delegation(caller, w.panes, w.profiles, knows_private, has_private_notes=bool(guard.private))
+
+    tools_for("panes")  # imports the rest of them
     guard = w.protection.guard
     tool_owners = (
-        approve.ChatTools(w.chat.replies),
-        context.NoteTools(w.open_note, w.notifier),
+        user.UserTools(w.open_note, w.notifier, w.chat.replies),
         ide.DiffTools(w.root, w.reviews, w.panes, guard, w.notifier),
-        panes.PaneTools(w.clients, w.panes, w.profiles, guard, w.conversations.knows_private),
+        panes.PaneTools(w.clients, delegation_of),
     )
     return Services(w.config, w.vault, w.index, w.clients, w.notifier, w.open_note, tool_owners)

@@ -1,4 +1,4 @@
-"""Scripting the panes. A pane is named by its id or its name."""
+"""Scripting the panes and their worktrees. A pane is named by its id or its name."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -9,6 +9,7 @@ from typing import Any
 
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
+from zenith_tui.errors import ZenithError
 from zenith_tui.host.command_table import ControlRequest, command
 from zenith_tui.workspace.conversations.pane_history import read_with_history
 from zenith_tui.workspace.layout.tabs import Tabs
@@ -18,6 +19,7 @@ from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 from zenith_tui.workspace.panes.status import State
 from zenith_tui.workspace.repositories.worktree_panes import WorktreePanes
+from zenith_tui.workspace.repositories.worktrees import HoldsIgnoredFiles
 
 
 def describe(pane: Pane, panes: Panes) -> dict[str, Any]:
@@ -89,10 +91,10 @@ class PaneCommands:
         self, request: ControlRequest, *, panes: list[str], text: str, when_idle: bool = False
     ) -> None:
         chosen = _chosen(self.panes, panes)
-        way = (
-            partial(scripting.send_when_idle, notifier=self.notifier) if when_idle else scripting.send_prompt
+        queue = partial(scripting.send_when_idle, notifier=self.notifier)
+        await asyncio.shield(
+            scripting.send_to_each(chosen, text, queue if when_idle else scripting.send_prompt)
         )
-        await asyncio.shield(scripting.send_to_each(chosen, text, way))
 
     @command("pane.keys")
     async def keys(self, request: ControlRequest, *, pane: str, names: list[str]) -> None:
@@ -110,20 +112,28 @@ class PaneCommands:
         panes, wanted = self.panes, states or scripting.AT_REST
         names = [pane] if any(each.name == pane for each in panes.values()) else pane.split(",")
         closed = [
-            name
-            for name in names
-            if "exited" in wanted
-            and name.isdecimal()
-            and 0 < int(name) <= panes.last_id
-            and int(name) not in panes
+            name for name in names if "exited" in wanted and name.isdecimal() and panes.once_had(int(name))
         ]
         chosen = _chosen(panes, [name for name in names if name not in closed])
-        reached = await scripting.wait_for_each(chosen, wanted, timeout) | dict.fromkeys(
-            map(int, closed), "exited"
-        )
+        reached = await scripting.wait_for_each(chosen, wanted, timeout)
+        reached |= dict.fromkeys(map(int, closed), "exited")
         if len(names) == 1 and pane != "all":
             return "".join(reached.values())
         return "\n".join(f"{pane_id} {state}" for pane_id, state in sorted(reached.items()))
+
+    @command("worktree.list")
+    async def list_worktrees(self, request: ControlRequest, *, cwd: str) -> list[dict[str, str]]:
+        linked = await self.worktrees.linked(Path(cwd))
+        return [{"branch": each.branch, "folder": str(each.folder)} for each in linked]
+
+    @command("worktree.remove")
+    async def remove_worktree(
+        self, request: ControlRequest, *, cwd: str, branch: str, with_ignored: bool
+    ) -> None:
+        try:
+            await asyncio.shield(self.worktrees.remove(Path(cwd), branch, with_ignored=with_ignored))
+        except HoldsIgnoredFiles as error:
+            raise ZenithError(f"{error} To delete them too, add --ignored.") from None
 
 
 def _chosen(panes: Panes, names: list[str]) -> list[Pane]:

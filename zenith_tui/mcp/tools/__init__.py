@@ -1,1 +1,1 @@
-"""The tools. The registry imports every module here."""
+"""The tools for every client. The registry imports every module here."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.mcp.registry import Call, all_tools, tool
+from zenith_tui.mcp.registry import Call, tool, tools_for
 from zenith_tui.mcp.writing import DryRun, carry_out, steps, writing_tool
 from zenith_tui.vault import plans, refactors
 from zenith_tui.vault.outcomes import Outcome
@@ -74,7 +74,7 @@ def _step(number: int, change: dict[str, Any]) -> BatchStep:
     with plans.blaming(label):
         if name not in steps:
             raise ZenithError(f"`tool` must be one of {', '.join(steps)}.")
-        arguments = all_tools()[name].arguments.check(given)
+        arguments = tools_for("shared")[name].arguments.check(given)
         if arguments.get("dry_run"):
             raise ZenithError("Give dry_run for the whole batch.")
         return BatchStep(label, steps[name](**arguments), name == "move_note" and not arguments["query"])

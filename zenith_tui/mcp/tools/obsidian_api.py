@@ -70,20 +70,9 @@ async def obsidian_api(
         raise ZenithError(
             "`since` and `until` are for notes and recent. In `query`, write [due:>=2024-05-01]."
         )
+    path, query, sort, view = map(str.strip, (path, query, sort, view))
     question = ApiQuestion(
-        call,
-        path.strip(),
-        query.strip(),
-        source,
-        keys or [],
-        status,
-        date,
-        offset,
-        limit,
-        sort.strip(),
-        since,
-        until,
-        view.strip(),
+        call, path, query, source, keys or [], status, date, offset, limit, sort, since, until, view
     )
     return await _OPERATIONS[operation](question)
 

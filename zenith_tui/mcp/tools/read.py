@@ -18,6 +18,7 @@ from zenith_tui.vault.pdf.excerpts import excerpt
 from zenith_tui.vault.pdf.pdf_pages import PdfDocument, linked_page
 from zenith_tui.vault.refusals import NoSuchNote
 from zenith_tui.vault.view import Reading, View
+from zenith_tui.workspace.notes.sharing import open_in_obsidian
 
 _IMAGE_NAME = re.compile(r"\.(?:png|jpe?g|gif|webp)$", re.IGNORECASE)
 # By contents: a model's API rejects the whole conversation if an image is not of the type given.
@@ -87,6 +88,13 @@ async def view(
         return title + _numbered(call, found, view_range or [1, -1], call.room - len(title))
 
     return await call.vault.by_name(path, show)
+
+
+@tool(read_only=True)
+async def get_current_file(call: Call) -> str:
+    """The note that the user has open. Use it when they say "this note"."""
+    path = await (call.open_note.current_for_agents() if call.open_note else open_in_obsidian(call.vault))
+    return f"Current file: {path}" if path else "No file is currently open."
 
 
 def _open(view: View, name: str) -> Reading | Image | PdfDocument:

@@ -6,18 +6,17 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.mcp import hooks, jsonrpc
+from zenith_tui.mcp import jsonrpc
 from zenith_tui.mcp.calls import Services
-from zenith_tui.mcp.transports.admission import Admission, Refusal, json_response, read_body
+from zenith_tui.mcp.transports.admission import Admission, Refusal
+from zenith_tui.mcp.transports.hooks import take_hook
 from zenith_tui.mcp.transports.sse import LegacySse
 from zenith_tui.mcp.transports.streamable import StreamableHttp
-from zenith_tui.vault.gate import Vault
 from zenith_tui.workspace.clients.client_list import Clients
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ async def serving_http(
     app.router.add_route("*", "/mcp", streamable.handle)
     app.router.add_get("/sse", sse.open, allow_head=False)
     app.router.add_post("/messages", sse.post)
-    app.router.add_post("/hook", functools.partial(_hook, services.vault, admission))
+    app.router.add_post("/hook", functools.partial(take_hook, services.vault, admission))
     # No access log, since a URL may hold a token. A client that hangs up withdraws its request.
     runner = web.AppRunner(app, access_log=None, logger=log, handler_cancellation=True, shutdown_timeout=0.1)
     await runner.setup()
@@ -55,14 +54,3 @@ async def serving_http(
         yield
     finally:
         await runner.cleanup()
-
-
-async def _hook(vault: Vault, admission: Admission, request: web.Request) -> web.Response:
-    if (client := admission.check_token(request)) is None:
-        raise Refusal(403, "Only a pane's token may report hooks.")
-    try:
-        report = msgspec.json.decode(await read_body(request), type=hooks.HookReport)
-    except (ValueError, RecursionError) as error:
-        raise Refusal(400, f"Not a hook's report: {error}.") from error
-    await hooks.take_report(vault, client.actor, report)
-    return json_response({})

@@ -19,7 +19,7 @@ from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp import jsonrpc, protocol_versions
 from zenith_tui.mcp.jsonrpc import Message, RpcError
-from zenith_tui.mcp.registry import all_tools
+from zenith_tui.mcp.registry import tools_for
 from zenith_tui.mcp.transports.framing import CHUNK_BYTES, lines
 from zenith_tui.signals import in_background
 from zenith_tui.workspace.clients.mcp_client import outside_client
@@ -143,7 +143,7 @@ class Relay:
 
 
 def _is_safe_to_repeat(message: Message) -> bool:
-    tool = all_tools().get(str(message.param("name")))
+    tool = tools_for("shared").get(str(message.param("name")))
     return message.method != "tools/call" or (tool is not None and tool.read_only)
 
 

@@ -98,6 +98,11 @@ class Pane:
         return self.actor.name
 
     @property
+    def label(self) -> str:
+        """In messages."""
+        return f"Pane {self.id} ({self.name})"
+
+    @property
     def folder(self) -> Path | None:
         """Where its program was started."""
         return self.launch.cwd if self.launch else self.cwd

@@ -81,6 +81,9 @@ class Panes(Mapping[int, Pane]):
         how_many = "more than one" if found else "no"
         raise ZenithError(f"There is {how_many} pane {id_or_name}. Panes: {listing}.")
 
+    def once_had(self, pane_id: int) -> bool:
+        return 0 < pane_id <= self.last_id and pane_id not in self._open
+
     def by_token(self, token: str) -> Pane | None:
         given = token.encode(errors="replace")
         return next((p for p in self._open.values() if hmac.compare_digest(p.token.encode(), given)), None)

@@ -49,7 +49,7 @@ async def send_when_idle(pane: Pane, text: str, notifier: Notifier) -> None:
     """Sends now if the pane is free. Otherwise a failure becomes a notice, and fails the next wait."""
     check_running(pane)
     if len(pane.queued) >= MOST_QUEUED:
-        raise ZenithError(f"Pane {pane.id} ({pane.name}) has {MOST_QUEUED} prompts queued. Wait for it.")
+        raise ZenithError(f"{pane.label} has {MOST_QUEUED} prompts queued. Wait for it.")
     if not pane.queued and _is_free(pane):
         await send_prompt(pane, text)
         return
@@ -98,11 +98,9 @@ async def wait_for_state(pane: Pane, states: Collection[State], timeout: float |
             await _until_started(pane)
             await pane.changed.until(has_arrived)
     except TimeoutError:
-        raise ZenithError(
-            f"Pane {pane.id} ({pane.name}) is still {pane.state} after {timeout:g} s."
-        ) from None
+        raise ZenithError(f"{pane.label} is still {pane.state} after {timeout:g} s.") from None
     if reached[0] not in states:
-        raise ZenithError(f"Pane {pane.id} ({pane.name}) has exited.")
+        raise ZenithError(f"{pane.label} has exited.")
     return reached[0]
 
 

@@ -196,9 +196,9 @@ class Submission:
         return self._error(f"{cause}, so it may be asking a question. {outcome} Answer it there first.")
 
     def _error(self, predicate: str) -> ZenithError:
-        return ZenithError(f"Pane {self._pane.id} ({self._pane.name}) {predicate}")
+        return ZenithError(f"{self._pane.label} {predicate}")
 
 
 def check_running(pane: Pane) -> None:
     if not pane.running:
-        raise ZenithError(f"Pane {pane.id} ({pane.name}) is not running. Restart it, or open another.")
+        raise ZenithError(f"{pane.label} is not running. Restart it, or open another.")

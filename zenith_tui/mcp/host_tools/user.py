@@ -1,32 +1,25 @@
-"""What the user is looking at."""
+"""The tools that turn to the user: showing them a note, and asking their permission."""
 
+import json
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.workspace.notes.sharing import open_in_obsidian
-
-if TYPE_CHECKING:  # a server on stdio has no host, and starts sooner without these
-    from zenith_tui.workspace.notes.open_note import OpenNote
-    from zenith_tui.workspace.notifier import Notifier
+from zenith_tui.workspace.chat.replies import Replies
+from zenith_tui.workspace.notes.open_note import OpenNote
+from zenith_tui.workspace.notifier import Notifier
 
 TYPING_SECONDS = 10
 
 
-@tool(read_only=True)
-async def get_current_file(call: Call) -> str:
-    """The note that the user has open. Use it when they say "this note"."""
-    path = await (call.open_note.current_for_agents() if call.open_note else open_in_obsidian(call.vault))
-    return f"Current file: {path}" if path else "No file is currently open."
-
-
 @dataclass
-class NoteTools:
-    open_note: "OpenNote"
-    notifier: "Notifier"
+class UserTools:
+    open_note: OpenNote
+    notifier: Notifier
+    replies: Replies
 
     @tool(audience=("panes", "chat"), read_only=True)
     async def vault_open(
@@ -44,3 +37,12 @@ class NoteTools:
             return f"Not opened: the user is typing in the note pane. They were told about {note.path}."
         await self.open_note.open(note.path, line, focus=False)
         return f"Opened {note.path}" + (f" at line {line}." if line else ".")
+
+    # Claude's `--permission-prompt-tool`: where a headless run asks what it would ask in a terminal.
+    @tool(audience="chat")
+    async def approve(self, call: Call, tool_name: str, input: dict[str, Any]) -> str:  # noqa: A002
+        """Used by the CLI itself to ask for permission. Never call it."""
+        decision = await self.replies.decide(tool_name, input)
+        if decision.approved:
+            return json.dumps({"behavior": "allow", "updatedInput": input})
+        return json.dumps({"behavior": "deny", "message": decision.refusal})

@@ -5,19 +5,17 @@ import contextlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
 from zenith_tui.signals import in_background
 from zenith_tui.vault import disk
 from zenith_tui.vault.text import read_text
-
-if TYPE_CHECKING:  # a server on stdio has no host, and starts sooner without these
-    from zenith_tui.agents.guard.vault_guard import VaultGuard
-    from zenith_tui.workspace.notifier import Notifier
-    from zenith_tui.workspace.panes.pane_list import Panes
-    from zenith_tui.workspace.reviews import Reviews
+from zenith_tui.workspace.notifier import Notifier
+from zenith_tui.workspace.panes import scripting
+from zenith_tui.workspace.panes.pane_list import Panes
+from zenith_tui.workspace.reviews import Reviews
 
 # Claude takes a third reply, TAB_CLOSED, for a yes. We never give it to openDiff.
 ACCEPTED, REJECTED = "FILE_SAVED", "DIFF_REJECTED"
@@ -27,10 +25,10 @@ TURN_END_SECONDS = 10.0
 @dataclass
 class DiffTools:
     root: Path
-    reviews: "Reviews"
-    panes: "Panes"
-    guard: "VaultGuard"
-    notifier: "Notifier"
+    reviews: Reviews
+    panes: Panes
+    guard: VaultGuard
+    notifier: Notifier
 
     @tool(audience="ide", name="openDiff")
     async def open_diff(
@@ -75,8 +73,6 @@ class DiffTools:
 
     async def _pass_on_reason(self, call: Call, path: str, reason: str) -> None:
         """A rejection has no place for a reason, and ends Claude's turn. So the reason starts the next."""
-        from zenith_tui.workspace.panes import scripting  # a server on stdio has no panes, and starts sooner
-
         message = f"I rejected your edit to {path}: {reason}"
         if pane := self.panes.get(call.actor.pane_id or 0):
             with contextlib.suppress(ZenithError):

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
+from zenith_tui.mcp.host_tools.ide import vault_path
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.mcp.tools.ide import vault_path
 from zenith_tui.vault.index.index_requests import DiagnoseNote, FindNames, ListBacklinks, ListLinks
 from zenith_tui.vault.index.results import Diagnostic
 

@@ -5,20 +5,16 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
-
-if TYPE_CHECKING:  # a server on stdio has no panes, and starts sooner without them
-    from zenith_tui.agents.guard.vault_guard import VaultGuard
-    from zenith_tui.agents.profiles import Profiles
-    from zenith_tui.workspace.clients.client_list import Clients
-    from zenith_tui.workspace.panes.delegation import Delegation
-    from zenith_tui.workspace.panes.pane import Pane
-    from zenith_tui.workspace.panes.pane_list import Panes
+from zenith_tui.workspace.clients.client_list import Clients
+from zenith_tui.workspace.panes import scripting
+from zenith_tui.workspace.panes.delegation import Delegation
+from zenith_tui.workspace.panes.pane import Pane
 
 PaneId = Annotated[int | str, Meta(description="The pane's id or name, from list_panes.")]
 Seconds = Annotated[float, Meta(ge=0, description="Seconds to wait for the answer.")]
@@ -30,20 +26,17 @@ SCROLLBACK_LINES = 2000
 
 @dataclass
 class PaneTools:
-    clients: "Clients"
-    panes: "Panes"
-    profiles: "Profiles"
-    guard: "VaultGuard"
-    knows_private: Callable[["Pane"], bool]
+    clients: Clients
+    delegation_of: Callable[[int], Delegation]
+    """By the id of the pane that asks."""
 
     @tool(audience="panes", read_only=True)
     async def list_panes(self, call: Call) -> str:
         """List the other agents that run in the user's terminal, their states, and those you can start."""
         delegation = await self._delegation(call)
-        panes = [f"{_title(pane)}: {pane.state}" for pane in delegation.panes()] or [
-            "No other agent is running."
-        ]
-        return "\n".join([*panes, f"Profiles for start_pane: {', '.join(delegation.profiles()) or 'none'}."])
+        panes = "\n".join(f"{pane.label}: {pane.state}" for pane in delegation.panes())
+        profiles = ", ".join(delegation.profiles()) or "none"
+        return f"{panes or 'No other agent is running.'}\nProfiles for start_pane: {profiles}."
 
     @tool(audience="panes")
     async def start_pane(
@@ -51,7 +44,7 @@ class PaneTools:
     ) -> str:
         """Start another agent in a new pane, in this vault. It knows nothing of your conversation."""
         pane = await (await self._delegation(call)).start(profile)
-        return f"Started {_title(pane)}. Ask it with prompt_pane."
+        return f"Started {pane.label}. Ask it with prompt_pane."
 
     @tool(audience="panes")
     async def prompt_pane(
@@ -90,38 +83,31 @@ class PaneTools:
         delegation = await self._delegation(call)
         return await _reading(call, delegation, delegation.pane(pane), offset, screen)
 
-    async def _delegation(self, call: Call) -> "Delegation":
-        from zenith_tui.workspace.panes.delegation import Delegation
-
+    async def _delegation(self, call: Call) -> Delegation:
         await self.clients.ask_for_pane_tools(call.client)
-        caller, has_private = self.panes.find(call.actor.pane_id or 0), bool(self.guard.private)
-        return Delegation(
-            caller, self.panes, self.profiles, self.knows_private, has_private_notes=has_private
-        )
+        return self.delegation_of(call.actor.pane_id or 0)
 
 
 def _deadline(call: Call, timeout: float) -> float:
     return time.monotonic() + min(timeout, call.actor.patience)
 
 
-async def _outcome(call: Call, delegation: "Delegation", pane: "Pane", deadline: float) -> str:
-    from zenith_tui.workspace.panes import scripting
-
+async def _outcome(call: Call, delegation: Delegation, pane: Pane, deadline: float) -> str:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(deadline - time.monotonic()):
             await scripting.wait_for_state(pane, scripting.AT_REST, None)
     if pane.state == "working":
-        return f"{_title(pane)} is still working. Call wait_for_pane for its answer."
+        return f"{pane.label} is still working. Call wait_for_pane for its answer."
     if pane.state == "blocked":
-        return f"{_title(pane)} waits for the user, who alone can answer it. Tell them; then wait_for_pane."
+        return f"{pane.label} waits for the user, who alone can answer it. Tell them; then wait_for_pane."
     return await _reading(call, delegation, pane, 0, screen=pane.state in ("error", "exited"))
 
 
-async def _reading(call: Call, delegation: "Delegation", pane: "Pane", offset: int, screen: bool) -> str:
+async def _reading(call: Call, delegation: Delegation, pane: Pane, offset: int, screen: bool) -> str:
     await delegation.check_is_agent(pane)
     answer = None if screen else await pane.last_answer()
     text = answer or "\n".join(pane.terminal.text(0 if screen else SCROLLBACK_LINES)).strip()
-    heading = f"{_title(pane)} is {pane.state}. Its {'last answer' if answer else 'screen'}:\n"
+    heading = f"{pane.label} is {pane.state}. Its {'last answer' if answer else 'screen'}:\n"
     if offset and offset >= len(text):
         raise ZenithError(f"That text has only {len(text)} characters. Use a smaller offset.")
     end = offset + max(call.room - len(heading) - HINT_ROOM, 1)
@@ -129,7 +115,3 @@ async def _reading(call: Call, delegation: "Delegation", pane: "Pane", offset: i
         return heading + text[offset:]
     again = f"pane={pane.id}, offset={end}" + ", screen=true" * screen
     return f"{heading}{text[offset:end]}\n[Cut at {end} of {len(text)} characters. Go on: read_pane({again})]"
-
-
-def _title(pane: "Pane") -> str:
-    return f"Pane {pane.id} ({pane.name})"
