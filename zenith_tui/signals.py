@@ -88,6 +88,28 @@ class Throttle:
             self.request()
 
 
+class Timer:
+    """One call that waits for its time. Starting again replaces it."""
+
+    def __init__(self) -> None:
+        self.pending: asyncio.TimerHandle | None = None
+
+    def start(self, delay: float, call: Callable[[], object]) -> None:
+        import asyncio
+
+        self.cancel()
+        self.pending = asyncio.get_running_loop().call_later(delay, self._ring, call)
+
+    def cancel(self) -> None:
+        if self.pending:
+            self.pending.cancel()
+            self.pending = None
+
+    def _ring(self, call: Callable[[], object]) -> None:
+        self.pending = None
+        call()
+
+
 def until_tick(interval: float) -> float:
     """The seconds to the next multiple of `interval`. Polls that keep to it share one waking of the loop."""
     return interval - time.monotonic() % interval

@@ -1,5 +1,7 @@
 """Pieces of messages."""
 
+from collections.abc import Sequence
+
 NOTES_ONLY = "Undo covers notes only, not files outside the vault."
 
 
@@ -9,6 +11,10 @@ def counted(number: int, noun: str) -> str:
 
 def cut_to(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest]}…"
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def rounded(number: int) -> str:

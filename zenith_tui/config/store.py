@@ -51,11 +51,11 @@ class Config:
 
     def refresh(self) -> None:
         """Reload if a file has changed. It is cheap enough for every request."""
-        if list(map(_stamp, self._files)) != self._stamps:
+        if list(map(stamp, self._files)) != self._stamps:
             self.reload()
 
     def reload(self) -> None:
-        self._stamps = list(map(_stamp, self._files))
+        self._stamps = list(map(stamp, self._files))
         before = self.settings, self.problems
         self.problems, self.sources, self.privacy_problem = [], {}, None
         merged: dict[str, Any] = {}
@@ -126,7 +126,8 @@ class Config:
             self.privacy_problem = self.problems[-1]
 
 
-def _stamp(path: Path) -> tuple[int, ...]:
+def stamp(path: Path | str) -> tuple[int, ...]:
+    """It differs once the file has been changed."""
     try:
         found = os.stat(path)
     except OSError as error:

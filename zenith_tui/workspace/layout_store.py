@@ -12,7 +12,7 @@ from zenith_tui.agents.accounts import Account, account_of, with_account
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
+from zenith_tui.signals import Timer, in_background
 from zenith_tui.storage import Record, load_record, save_record
 from zenith_tui.workspace.layout.tabs import Tab
 from zenith_tui.workspace.layout.tiles import Tiles
@@ -74,7 +74,7 @@ class LayoutStore:
         self._held_back: list[SavedPane] = []
         """Panes that could not come back this time. They stay saved."""
         self._stored: SavedWorkspace | None = None
-        self._timer: asyncio.TimerHandle | None = None
+        self._timer = Timer()
         self._writing = asyncio.Lock()
 
     @property
@@ -95,7 +95,7 @@ class LayoutStore:
             return  # and the file is left as it is
         self._following = True
         self._panes.changed.connect(self._save_soon)
-        self._panes.auto_closing.connect(self._delay)
+        self._panes.auto_closing.connect(lambda: self._save_in(EXIT_DELAY))
         self._save_soon()
 
     def freeze(self) -> None:
@@ -109,10 +109,11 @@ class LayoutStore:
 
     async def _reopen(self, saved: SavedWorkspace) -> None:
         tabs, first = self._tabs, self._tabs.current
+        saved_tabs = saved.tabs
         if saved.tiling and saved.panes:
-            saved.tabs = [SavedTab(first.name, ".", saved.tiling, current=True)]
+            saved_tabs = [SavedTab(first.name, ".", saved.tiling, current=True)]
         restored: list[Tab] = []
-        for each in saved.tabs:
+        for each in saved_tabs:
             tab = tabs.restore(each.name, self._config.vault / each.folder, len(restored))
             restored.append(tab)
             if each.current:
@@ -123,7 +124,7 @@ class LayoutStore:
             tabs.remove(first)
         for pane in saved.panes:
             await self._reopen_pane(pane)
-        for tab, each in zip(restored, saved.tabs, strict=True):
+        for tab, each in zip(restored, saved_tabs, strict=True):
             if tab.pane_ids:
                 self._tiles.adopt(tab, each.tiling)
         tabs.restore_recent([self._config.vault / folder for folder in saved.recent_folders])
@@ -148,19 +149,14 @@ class LayoutStore:
             if profile and pane.conversation:
                 self._held_back.append(pane)
 
-    def _delay(self) -> None:
-        """Hold the next save back, because a program ended by itself."""
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-        self._save_soon(EXIT_DELAY)
+    def _save_soon(self) -> None:
+        if not self._timer.pending:
+            self._save_in(SAVE_DELAY)
 
-    def _save_soon(self, delay: float = SAVE_DELAY) -> None:
-        if not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(delay, lambda: in_background(self._save()))
+    def _save_in(self, delay: float) -> None:
+        self._timer.start(delay, lambda: in_background(self._save()))
 
     async def _save(self) -> None:
-        self._timer = None
         async with self._writing:
             if not self._frozen and (record := self._snapshot()) != self._stored:
                 try:

@@ -9,7 +9,7 @@ from typing import Any
 from zenith_tui.agents.profile import Profile
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import Signal
+from zenith_tui.signals import Signal, Timer
 from zenith_tui.vault.actor import Actor
 from zenith_tui.workspace.clients.mcp_client import McpClient, inside_limits
 from zenith_tui.workspace.notifier import Notifier
@@ -36,7 +36,7 @@ class Clients:
         self._of_pane: dict[Pane, McpClient] = {}
         self._of_token: dict[str, McpClient] = {}
         self._turnstile = asyncio.Lock()
-        self._sweep: asyncio.TimerHandle | None = None
+        self._sweep = Timer()
         panes.turn_started.connect(lambda pane: self.refill(pane.actor))
         panes.closed.connect(self._forget)
 
@@ -145,12 +145,10 @@ class Clients:
 
     def _sweep_later(self) -> None:
         seen = [client.last_seen for client in self.connected if _may_go_quiet(client)]
-        if seen and self._sweep is None:
-            delay = max(min(seen) + QUIET_SECONDS - time.time(), 1)
-            self._sweep = asyncio.get_running_loop().call_later(delay, self._drop_quiet)
+        if seen and not self._sweep.pending:
+            self._sweep.start(max(min(seen) + QUIET_SECONDS - time.time(), 1), self._drop_quiet)
 
     def _drop_quiet(self) -> None:
-        self._sweep = None
         for client in tuple(self.connected):
             if _may_go_quiet(client) and time.time() - client.last_seen >= QUIET_SECONDS:
                 self.leave(client)

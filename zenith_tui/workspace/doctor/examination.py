@@ -17,7 +17,7 @@ from zenith_tui.vault.index.index_requests import DescribeIndex
 from zenith_tui.vault.kinds import is_note
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.vault.text import decode
-from zenith_tui.wording import counted
+from zenith_tui.wording import counted, some_of
 from zenith_tui.workspace.doctor import agent_checks, system_checks
 from zenith_tui.workspace.doctor.findings import Finding, Topic, bad_setting
 from zenith_tui.workspace.endpoints import Endpoints
@@ -109,7 +109,9 @@ async def _notes(vault: Path, index: Index) -> list[Finding]:
             Finding("Notes", "warning", f"No notes in {vault}.", "Start in your vault, or pass --vault.")
         )
     if status.unreadable:
-        text = f"{counted(len(status.unreadable), 'unreadable note')}: {_some(status.unreadable)}"
+        text = (
+            f"{counted(len(status.unreadable), 'unreadable note')}: {some_of(status.unreadable, NAMES_SHOWN)}"
+        )
         found.append(
             Finding("Notes", "warning", text, "Check their permissions and size. Agents do not get them.")
         )
@@ -130,7 +132,7 @@ def _encodings(vault: Path) -> list[Finding]:
     )
     if not (invalid := [path for path, note in notes if note.has_stray_bytes or note.binary]):
         return []
-    text = f"{counted(len(invalid), 'note')} not in valid UTF-8: {_some(invalid, INVALID_NOTES_SHOWN)}"
+    text = f"{counted(len(invalid), 'note')} not in valid UTF-8: {some_of(invalid, INVALID_NOTES_SHOWN)}"
     fix = "Retype the damaged characters, or convert a note in an older encoding, as with iconv."
     return [Finding("Notes", "warning", text, fix)]
 
@@ -143,7 +145,7 @@ async def _privacy(config: Config, profiles: Profiles, env: Mapping[str, str]) -
         ]
     private = await asyncio.to_thread(policy.private_files)
     marks = ", ".join([*settings.private_tags, *settings.private_folders])
-    names = f": {_some(sorted(private))}" if private else "."
+    names = f": {some_of(sorted(private), NAMES_SHOWN)}" if private else "."
     found = [Finding("Privacy", "ok", f"{counted(len(private), 'private note')} ({marks}){names}")]
     for folder in settings.private_folders:
         if not policy.moves.has_met(folder):
@@ -152,8 +154,3 @@ async def _privacy(config: Config, profiles: Profiles, env: Mapping[str, str]) -
     programs = await installed(profiles.all.values(), env)
     verdicts = await diagnose(config, [profiles.all[name] for name, path in programs.items() if path])
     return [*found, *(Finding("Privacy", "ok" if good else "warning", text) for good, text in verdicts)]
-
-
-def _some(names: list[str], most: int = NAMES_SHOWN) -> str:
-    more = len(names) - most
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,8 +1,6 @@
 """The tiling of the tab that shows: what the user does to it, and the sizes that it gives the panes."""
 
-import asyncio
-
-from zenith_tui.signals import Signal
+from zenith_tui.signals import Signal, Timer
 from zenith_tui.workspace.layout.tabs import Tab, Tabs
 from zenith_tui.workspace.layout.tiling import NOTE, Rect, Side, TileId, Tiling
 
@@ -21,7 +19,7 @@ class Tiles:
         self.changed: Signal[()] = Signal()
         self.pane_sized: Signal[int, int, int] = Signal()
         """A pane's id, and the columns and rows inside its frame."""
-        self._settling: asyncio.TimerHandle | None = None
+        self._settling = Timer()
         tabs.changed.connect(self.settle)
 
     @property
@@ -72,9 +70,7 @@ class Tiles:
             return
         self.area = width, height
         self._arrange()
-        if self._settling:
-            self._settling.cancel()
-        self._settling = asyncio.get_running_loop().call_later(SETTLE, self.settle)
+        self._settling.start(SETTLE, self.settle)
 
     def focus(self, tile: TileId) -> None:
         """In whichever tab it is."""
@@ -127,7 +123,6 @@ class Tiles:
             self._arrange()
 
     def settle(self) -> None:
-        self._settling = None
         self._size_panes(self.tabs.current)
         self._arrange()
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
+from zenith_tui.signals import Timer, in_background
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.diffs import changed_spans
 from zenith_tui.vault.gate import Vault
@@ -40,7 +40,7 @@ class Autosave:
         self._config, self._vault, self._notifier, self._changed = config, vault, notifier, changed
         self._drafts = Drafts(config.vault)
         self._file_lock, self._draft_lock = asyncio.Lock(), asyncio.Lock()
-        self._timer: asyncio.TimerHandle | None = None
+        self._timer = Timer()
         self._drafting: asyncio.Task[None] | None = None
         self._drafted: NoteDraft | None = None
         buffer.edited.connect(self._on_edit)
@@ -58,8 +58,7 @@ class Autosave:
         """What cannot be saved stays as a draft."""
         if self.buffer.dirty or self._drafted:
             await self.save()
-        if self._timer:
-            self._timer.cancel()
+        self._timer.cancel()
 
     async def sync(self) -> None:
         """Take in what the file holds now."""
@@ -73,8 +72,7 @@ class Autosave:
     async def save(self, *, asked: bool = False) -> None:
         """Only if asked does it save a conflict, end a note's privacy, or restore an unchanged note."""
         buffer = self.buffer
-        if self._timer:
-            self._timer.cancel()
+        self._timer.cancel()
         async with self._file_lock:
             try:
                 await self._save(asked)
@@ -151,11 +149,9 @@ class Autosave:
                 )
 
     def _on_edit(self, edit: Edit) -> None:
-        if self._timer:
-            self._timer.cancel()
+        self._timer.cancel()
         if self.buffer.dirty or self.buffer.problem:
-            loop = asyncio.get_running_loop()
-            self._timer = loop.call_later(AUTOSAVE_SECONDS, lambda: in_background(self.save()))
+            self._timer.start(AUTOSAVE_SECONDS, lambda: in_background(self.save()))
         if not self._drafting or self._drafting.done():
             self._drafting = in_background(self._keep_drafting())
 

@@ -148,7 +148,8 @@ class Buffer:
         return anchor
 
     def _step(self, source: UndoStack, target: UndoStack) -> None:
-        if edit := source.pop():
+        if source:
+            edit = source.pop()
             target.push(self._apply(edit))
             self.select(edit.start + len(edit.text))
 

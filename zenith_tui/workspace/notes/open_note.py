@@ -24,6 +24,7 @@ from zenith_tui.vault.index.index_requests import FindNames, FindTags, ResolveLi
 from zenith_tui.vault.kinds import is_note, is_pdf
 from zenith_tui.vault.links import parse_link
 from zenith_tui.vault.pdf.pdf_pages import linked_page
+from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_share_or_device
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.layout.tiling import NOTE
@@ -36,7 +37,7 @@ from zenith_tui.workspace.notifier import Notifier
 
 if TYPE_CHECKING:
     from zenith_tui.vault.index.results import NameMatch
-    from zenith_tui.vault.markdown.note import Heading
+    from zenith_tui.vault.markdown.note import Heading, Note
 
 MOST_RECENT = 50
 UNLINKABLE = '#|^[]:*?"<>\\'
@@ -84,13 +85,13 @@ class OpenNote:
         saved = SavedOpenNote()
         with contextlib.suppress(ZenithError):  # the list of recent notes is not worth a message
             saved = await asyncio.to_thread(load_record, self._file, SavedOpenNote)
-        self.recent = saved.recent
+        self.recent, current = saved.recent, saved.current
         for buffer in await self._buffers.recover():
             self._notifier.notify(f"Recovered unsaved typing in {buffer.path}.")
-            saved.current = buffer.path
-        if saved.current and not self.buffer:
+            current = buffer.path
+        if current and not self.buffer:
             with contextlib.suppress(ZenithError):
-                await self.open(saved.current, focus=False)
+                await self.open(current, focus=False)
 
     async def close(self) -> None:
         await self._buffers.close()
@@ -109,7 +110,10 @@ class OpenNote:
             raise ZenithError(f"{path} is not a note, so it cannot be shown here.")
         buffer = await self._buffers.load(path)
         offset = buffer.offset_of(line) if line else None
-        if subpath and (offset := await asyncio.to_thread(_locate, buffer.text, subpath)) is None:
+        if subpath:
+            found = await asyncio.to_thread(lambda: _parse(buffer.text).locate(subpath))
+            offset = found.start if found else None
+        if subpath and offset is None:
             self._notifier.notify(f"{path} has no #{subpath}.", "warning")
         if self.buffer and (buffer is not self.buffer or offset is not None):
             self.back = [*self.back[-MOST_RECENT:], (self.buffer, self.buffer.top)]
@@ -232,10 +236,18 @@ class OpenNote:
         text = source.text if path == source.path else None
         if path and text is None and is_note(path):
             text = await self._vault.as_user().read(path)
-        return await asyncio.to_thread(_headings, text or "")
+        return await asyncio.to_thread(lambda: _parse(text or "").headings)
 
     async def is_private(self, buffer: Buffer) -> bool:
-        return await sharing.is_private(self._config, self._vault, buffer)
+        """By the file, and by the text on screen: a tag counts from the moment it is typed."""
+        if await self._vault.public.is_private(buffer.path):
+            return True
+        privacy, checked = PrivacyPolicy.of(self._config), None
+        while checked is not buffer.text:
+            checked = buffer.text
+            if await asyncio.to_thread(privacy.hides, buffer.path, checked):
+                return True
+        return False
 
     async def current_for_agents(self) -> str | None:
         """The open note, else Obsidian's. None if it is private. Typing is saved, since they will read it."""
@@ -293,14 +305,7 @@ class OpenNote:
         in_background(self._buffers.follow(changed, self.buffer))
 
 
-def _locate(text: str, subpath: str) -> int | None:
+def _parse(text: str) -> Note:
     from zenith_tui.vault.markdown.note import parse  # slow to import
 
-    found = parse(text).locate(subpath)
-    return found.start if found else None
-
-
-def _headings(text: str) -> list[Heading]:
-    from zenith_tui.vault.markdown.note import parse
-
-    return parse(text).headings
+    return parse(text)

@@ -1,14 +1,10 @@
-"""What agents learn of the open note. Everything here passes the privacy check first."""
+"""What agents learn of the open note."""
 
-import asyncio
 from dataclasses import dataclass
 
-from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault import disk, obsidian
 from zenith_tui.vault.agent_access import PublicNotes
-from zenith_tui.vault.gate import Vault
-from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.vault.view import View
 from zenith_tui.workspace.notes.buffer import Buffer
 
@@ -21,18 +17,6 @@ class NoteContext:
     first_line: int = 1
     last_line: int = 1
     """With `first_line`, the selection's lines, counted from 1."""
-
-
-async def is_private(config: Config, vault: Vault, buffer: Buffer) -> bool:
-    """By the file, and by the text on screen: a tag counts from the moment it is typed."""
-    if await vault.public.is_private(buffer.path):
-        return True
-    privacy, checked = PrivacyPolicy.of(config), None
-    while checked is not buffer.text:
-        checked = buffer.text
-        if await asyncio.to_thread(privacy.hides, buffer.path, checked):
-            return True
-    return False
 
 
 def context_of(buffer: Buffer) -> NoteContext:

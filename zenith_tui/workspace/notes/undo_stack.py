@@ -28,40 +28,31 @@ class Edit(NamedTuple):
         return self.start + len(self.text) if sticks_right else self.start
 
 
-class UndoStack:
+class UndoStack(list[Edit]):
     """A stack of edits. The top one applies to the present text, the next to the result, and so on."""
 
-    def __init__(self) -> None:
-        self._edits: list[Edit] = []
-
     def push(self, edit: Edit) -> None:
-        self._edits.append(edit)
-        del self._edits[:-MAX_STEPS]
-
-    def pop(self) -> Edit | None:
-        return self._edits.pop() if self._edits else None
-
-    def clear(self) -> None:
-        self._edits.clear()
+        self.append(edit)
+        del self[:-MAX_STEPS]
 
     def extend_top(self, edit: Edit) -> None:
         """Make one step of this edit and the top one, if both take back one run of typing or deleting."""
-        top = self._edits[-1] if self._edits else None
+        top = self[-1] if self else None
         if top and not edit.text and edit.start == top.end:
-            self._edits[-1] = Edit(top.start, edit.end, top.text)
+            self[-1] = Edit(top.start, edit.end, top.text)
         elif top and top.start == top.end and edit.start == edit.end == top.start - len(edit.text):
-            self._edits[-1] = Edit(edit.start, edit.start, edit.text + top.text)
+            self[-1] = Edit(edit.start, edit.start, edit.text + top.text)
         else:
             self.push(edit)
 
     def rebase(self, outside: Edit) -> None:
         """Follow somebody else's edit. Steps that would take part of it back are forgotten."""
-        for index in reversed(range(len(self._edits))):
-            step = self._edits[index]
+        for index in reversed(range(len(self))):
+            step = self[index]
             if step.end <= outside.start:
                 outside = outside.shifted(step.growth)
             elif outside.end <= step.start:
-                self._edits[index] = step.shifted(outside.growth)
+                self[index] = step.shifted(outside.growth)
             else:
-                del self._edits[: index + 1]
+                del self[: index + 1]
                 return

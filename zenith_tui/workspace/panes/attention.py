@@ -46,7 +46,7 @@ class Attention:
             left.enter(Focus(gained=False))
         if pane:
             pane.enter(Focus(gained=True))
-            pane.clear_unseen()
+            pane.set_unseen(False)
             pane.status.seen()
 
     def _follow_state(self, pane: Pane) -> None:
@@ -56,16 +56,14 @@ class Attention:
         headline = None if pane is self._watched else HEADLINES.get(pane.state)
         if pane.state == "exited" and not pane.exit_status:
             headline = None
+        pane.set_unseen(bool(headline))
         if headline:
-            pane.mark_unseen()
             self._alerts.setdefault(pane.id, Throttle(ALERT_INTERVAL, lambda: self._raise(pane))).request()
-        else:
-            pane.clear_unseen()
 
     def _forget(self, pane: Pane) -> None:
         self._states.pop(pane.id, None)
         self._alerts.pop(pane.id, None)
-        pane.clear_unseen()
+        pane.set_unseen(False)
 
     def _raise(self, pane: Pane) -> None:
         settings = self._config.settings

@@ -14,7 +14,7 @@ from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.process import activity
 from zenith_tui.process.child import InputMode, Tty
-from zenith_tui.signals import in_background
+from zenith_tui.signals import Timer, in_background
 from zenith_tui.workspace.panes.pane import Pane
 
 DELAY = 0.3
@@ -30,7 +30,8 @@ class JobControl:
         self._tty: Tty | None = None
         self._mode: InputMode = "lines"
         self._job: tuple[int | None, InputMode] = None, "lines"
-        self._is_due = self._must_continue = False
+        self._timer = Timer()
+        self._must_continue = False
         self._suspends_until = 0.0
         pane.drawn.connect(self._look_soon)
         pane.pressed.connect(self._follow_key)
@@ -49,12 +50,11 @@ class JobControl:
         if tty and tty is not self._tty:
             self._tty = tty
             tty.stopped.connect(self._stopped)
-        if not self._is_due:
-            self._is_due = True
-            asyncio.get_running_loop().call_later(DELAY, self._look)
+        if not self._timer.pending:
+            self._timer.start(DELAY, self._look)
 
     def _look(self) -> None:
-        pane, tty, self._is_due = self._pane, self._tty, False
+        pane, tty = self._pane, self._tty
         if not pane.profile.is_agent:
             in_background(pane.working_folder())
         if not (tty and pane.running and pane.protection) or pane.protection.is_paused:

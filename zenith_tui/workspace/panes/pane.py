@@ -197,11 +197,8 @@ class Pane:
         earlier, self.profile = self.profile, profile
         self.profile_updated.emit(earlier)
 
-    def mark_unseen(self) -> None:
-        self.unseen = True
-
-    def clear_unseen(self) -> None:
-        self.unseen = False
+    def set_unseen(self, unseen: bool) -> None:
+        self.unseen = unseen
 
     def credit_prompt(self, sender: str) -> None:
         if sender != self.prompted_by:

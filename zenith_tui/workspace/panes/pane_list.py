@@ -38,7 +38,7 @@ class Panes(Mapping[int, Pane]):
         starter: PaneStarter,
         stopping: asyncio.Event,
     ) -> None:
-        self.last_id = 0
+        self._last_id = 0
         self.changed: Signal[()] = Signal()
         """Any pane opened, closed, moved or changed. It may come a little late, and once for many."""
         self.pane_changed: Signal[Pane] = Signal()
@@ -82,7 +82,7 @@ class Panes(Mapping[int, Pane]):
         raise ZenithError(f"There is {how_many} pane {id_or_name}. Panes: {listing}.")
 
     def once_had(self, pane_id: int) -> bool:
-        return 0 < pane_id <= self.last_id and pane_id not in self._open
+        return 0 < pane_id <= self._last_id and pane_id not in self._open
 
     def by_token(self, token: str) -> Pane | None:
         given = token.encode(errors="replace")
@@ -239,8 +239,8 @@ class Panes(Mapping[int, Pane]):
         if self._stopping.is_set():
             raise ZenithError("zenith-tui is stopping.")
         if pane_id is None or pane_id in self._open:
-            pane_id = self.last_id + 1
-        self.last_id = max(self.last_id, pane_id)
+            pane_id = self._last_id + 1
+        self._last_id = max(self._last_id, pane_id)
         env, settings = env or self._outer.env, self._config.settings
         pane = Pane(pane_id, profile, env, settings, self._scheduler, cwd=cwd, fork_of=fork_of)
         is_taken = any(other.name == profile.title for other in self._open.values())
@@ -260,7 +260,7 @@ class Panes(Mapping[int, Pane]):
             await self._starter.start(pane, conversation)
         except BaseException:
             await self.close(pane)
-            self.last_id -= pane.id == self.last_id  # nobody has been told this id
+            self._last_id -= pane.id == self._last_id  # nobody has been told this id
             raise
 
     async def _ended(self, pane: Pane) -> None:

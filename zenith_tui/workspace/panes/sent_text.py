@@ -22,7 +22,7 @@ _FOLDED = re.compile(r"\[(?:paste|image)[^][]*\]", re.IGNORECASE)
 """What the CLIs show for a long paste or a picture's path, such as `[Pasted text #1 +31 lines]`."""
 
 
-class _Look(NamedTuple):
+class _InputView(NamedTuple):
     rows: list[str]
     line: str
     """The cursor's row, up to the cursor."""
@@ -67,7 +67,7 @@ class SentText:
         has_stayed = self._painted_at is not None and self._painted_at == self._place(now)
         return has_stayed or (now.column > 0 and self._is_at_cursor(now))
 
-    def _place(self, look: _Look) -> tuple[int, str, int] | None:
+    def _place(self, look: _InputView) -> tuple[int, str, int] | None:
         """The last row that shows it, and how many follow: once submitted, it moves or gets an answer."""
         for y, row in reversed([*enumerate(look.rows)]):
             is_ours = self._tail in row and (not self._is_short or _words(row) == self._words)
@@ -75,7 +75,7 @@ class SentText:
                 return y, row, sum(map(bool, look.rows[y:]))
         return None
 
-    def _is_at_cursor(self, now: _Look) -> bool:
+    def _is_at_cursor(self, now: _InputView) -> bool:
         if (now.behind, now.column) == (self._before.behind, self._before.column):
             return False
         if any(now.behind.endswith(fold) for fold in _FOLDED.findall(now.behind)):
@@ -86,10 +86,10 @@ class SentText:
                 return False
         return now.behind.endswith(self._tail)
 
-    def _is_on_screen(self, now: _Look) -> bool:
+    def _is_on_screen(self, now: _InputView) -> bool:
         """For a program that paints a cursor of its own."""
 
-        def count(look: _Look) -> int:
+        def count(look: _InputView) -> int:
             whole = "".join(look.rows)
             if self._is_short:
                 return sum(self._tail in row and _words(row) == self._words for row in look.rows)
@@ -98,12 +98,12 @@ class SentText:
         return count(now) > count(self._before)
 
 
-def _look(terminal: Terminal) -> _Look:
+def _look(terminal: Terminal) -> _InputView:
     screen = terminal.screen
     rows = [_bare(row) for row in terminal.text()]
     x, y = screen.cursor.x, screen.cursor.y
     line = _bare(terminal.clusters.text(screen.rows[y][0][:x]))
-    return _Look(rows, line, "".join(rows[max(y - WRAPPED_ROWS, 0) : y]) + line, x)
+    return _InputView(rows, line, "".join(rows[max(y - WRAPPED_ROWS, 0) : y]) + line, x)
 
 
 def _bare(text: str) -> str:

@@ -5,11 +5,12 @@ else counts: least of all the text on its screen. For any other, output means wo
 and a bell or a notification means that it wants the user.
 """
 
-import asyncio
 import re
 import time
 from collections.abc import Callable
 from typing import Literal, cast
+
+from zenith_tui.signals import Timer
 
 State = Literal["working", "blocked", "done", "idle", "error", "exited"]
 
@@ -44,7 +45,7 @@ class PaneStatus:
         self._on_change = on_change
         self._is_agent = is_agent
         self._records: dict[str, tuple[State, str]] = {}
-        self._timer: asyncio.TimerHandle | None = None
+        self._timer = Timer()
         self._last_output = self._last_poke = 0.0
         self._has_begun = False
 
@@ -56,7 +57,7 @@ class PaneStatus:
         elif state == "clear":
             self._records.clear()
             if not self._is_agent:  # an agent that was run from a shell has ended
-                self._cancel_timer()
+                self._timer.cancel()
                 self.reports = False
                 self._set("idle")
             return
@@ -67,7 +68,7 @@ class PaneStatus:
             self._records[part] = cast(State, state), fields.get("msg", "")
         else:
             return
-        if self.reports and self._timer and self._reported()[0] == "idle":
+        if self.reports and self._timer.pending and self._reported()[0] == "idle":
             return  # just prompted: this is its answer to the paste, not to the prompt
         self.reports = True
         self._follow_reports()
@@ -82,14 +83,14 @@ class PaneStatus:
         if self.reports:
             return
         now = self._last_output = time.monotonic()
-        if self._timer is None and self._own[0] != "blocked" and now - self._last_poke > ECHO:
-            self._after(QUIET, self._check_quiet)
+        if not self._timer.pending and self._own[0] != "blocked" and now - self._last_poke > ECHO:
+            self._timer.start(QUIET, self._check_quiet)
             self._set("working")
 
     def alert(self, message: str = "") -> None:
         """A bell, or a notification with this text."""
         if not self.reports and (message or time.monotonic() - self._last_poke > ECHO):
-            self._cancel_timer()
+            self._timer.cancel()
             self._last_poke = time.monotonic()  # the shell's prompt follows, and is not new work
             if self.state != "blocked":
                 self._set("blocked" if _ASKS.search(message) else "done", message)
@@ -116,9 +117,9 @@ class PaneStatus:
             return
         self._last_output = time.monotonic()
         if self.reports:
-            self._after(START_PATIENCE, self._follow_reports)
+            self._timer.start(START_PATIENCE, self._follow_reports)
         else:
-            self._after(QUIET, self._check_quiet)
+            self._timer.start(QUIET, self._check_quiet)
         self._set("working")
 
     def not_prompted(self) -> None:
@@ -127,7 +128,7 @@ class PaneStatus:
             self._follow_reports()
 
     def exited(self) -> None:
-        self._cancel_timer()
+        self._timer.cancel()
         self._awaited = ""
         self._set("exited")
 
@@ -136,15 +137,14 @@ class PaneStatus:
         return next(blocked, None) or self._records.get("", ("idle", ""))
 
     def _follow_reports(self) -> None:
-        self._cancel_timer()
+        self._timer.cancel()
         state, message = self._reported()
         if not (state == "idle" and self.state == "done"):  # only the user clears that mark
             self._set(state, message)
 
     def _check_quiet(self) -> None:
-        self._timer = None
         if (remaining := self._last_output + QUIET - time.monotonic()) > 0:
-            self._after(remaining, self._check_quiet)
+            self._timer.start(remaining, self._check_quiet)
         else:
             was_a_job = self._has_begun and self._last_output - self.since >= LONG_JOB
             self._has_begun = True
@@ -158,12 +158,3 @@ class PaneStatus:
         if state != self.state:
             self.state, self.since = state, time.monotonic()
             self._on_change()
-
-    def _after(self, delay: float, callback: Callable[[], None]) -> None:
-        self._cancel_timer()
-        self._timer = asyncio.get_running_loop().call_later(delay, callback)
-
-    def _cancel_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None

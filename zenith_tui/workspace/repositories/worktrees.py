@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zenith_tui.errors import ZenithError, printable
+from zenith_tui.wording import some_of
 from zenith_tui.workspace.repositories.checkout_diff import SUBMODULE
 from zenith_tui.workspace.repositories.git import Repository
 
@@ -97,10 +98,10 @@ def _check_nothing_is_lost(worktree: Worktree, with_ignored: bool) -> None:
         # Status looks neither at a file that is marked as unchanged, nor into a submodule.
         if any(file.glob("*")) if mode == SUBMODULE else flag != "H" and file.exists():
             work.append(path)
-    if work:
-        raise ZenithError(f"{stays}: it may hold uncommitted work ({_some(work)}). Commit or delete that.")
+    if named := printable(some_of(work, NAMES_SHOWN)):
+        raise ZenithError(f"{stays}: it may hold uncommitted work ({named}). Commit or delete that.")
     if entries and not with_ignored:
-        ignored = _some([entry[3:] for entry in entries])
+        ignored = printable(some_of([entry[3:] for entry in entries], NAMES_SHOWN))
         raise HoldsIgnoredFiles(f"{worktree.folder} holds files that git ignores: {ignored}.")
 
 
@@ -110,8 +111,3 @@ def _delete(repository: Repository, folder: Path) -> None:
     if folder.parent.name.endswith(".worktrees"):
         with contextlib.suppress(OSError):
             folder.parent.rmdir()
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
-    return printable(", ".join(names[:NAMES_SHOWN])) + more
