@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -25,7 +26,6 @@ class ControlRequest(msgspec.Struct, frozen=True):
 
 
 class Command(msgspec.Struct, frozen=True):
-    name: str
     run: Callable[..., Awaitable[Any]]
     guarded: bool
     """Whether a guarded agent may call it."""
@@ -43,6 +43,7 @@ class Command(msgspec.Struct, frozen=True):
 
 
 RESTART = "If you upgraded zenith-tui, run `zenith-tui stop` and start it again."
+COMMANDS: dict[str, Command] = {}
 
 
 def command(
@@ -51,19 +52,19 @@ def command(
     """Declare the method `async def f(self, request, *, arguments...)`. What it returns is the reply."""
 
     def declare(method: F) -> F:
-        vars(method)["command"] = Command(name, method, guarded, streams, waits)
+        COMMANDS[name] = Command(method, guarded, streams, waits)
         return method
 
     return declare
 
 
 def commands_of(*owners: object) -> dict[str, Command]:
-    """By name, each bound to its owner."""
+    """The commands that are methods of these, by name and ready to run."""
     return {
-        declared.name: msgspec.structs.replace(declared, run=getattr(owner, attribute))
+        name: msgspec.structs.replace(declared, run=partial(declared.run, owner))
         for owner in owners
-        for attribute, member in vars(type(owner)).items()
-        if (declared := getattr(member, "command", None))
+        for name, declared in COMMANDS.items()
+        if declared.run in vars(type(owner)).values()
     }
 
 
