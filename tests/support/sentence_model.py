@@ -24,7 +24,7 @@ def cached_model(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
     cache = request.config.cache.mkdir("huggingface")
     monkeypatch.setenv("HF_HUB_CACHE", str(cache))
     if not list(cache.glob(f"*/snapshots/*/{model_files.TOKENIZER}")):
-        process = ModelProcess(in_background=False)
+        process = ModelProcess()
         try:
             process.submit(Download(DEFAULT_MODEL)).result(60)
         except (ZenithError, TimeoutError) as error:

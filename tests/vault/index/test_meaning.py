@@ -16,10 +16,10 @@ from zenith_tui.config.settings import DEFAULT_MODEL
 from zenith_tui.storage import write_atomically
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import ListRelated, SearchNotes
-from zenith_tui.vault.index.meaning import embedder, meanings, model_files
+from zenith_tui.vault.index.meaning import meanings, model_files
 from zenith_tui.vault.index.meaning.english import is_english
 from zenith_tui.vault.index.meaning.meanings import Meanings
-from zenith_tui.vault.index.meaning.model_process import ModelProcess
+from zenith_tui.vault.index.meaning.model_process import Encode, ModelProcess
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 from zenith_tui.vault.index.messages import MeaningSetup
 from zenith_tui.vault.index.worker.dispatcher import dispatch
@@ -93,8 +93,6 @@ def test_a_vaults_life_with_the_model(root, indexer, indexed, start, model, embe
     assert worker.finish() == MeaningStatus("ready", 5, 5)
     assert embedded_texts[0] == "Raft"
     assert not [text for text in embedded_texts if "zebrafinch" in text or "Hund" in text]
-    if sys.platform != "win32":
-        assert [process.nice() for process in model_processes()] == [19]
 
     assert by_words(SearchNotes(REWORDED)).hits == []
     assert (
@@ -140,10 +138,28 @@ def test_a_vaults_life_with_the_model(root, indexer, indexed, start, model, embe
     assert "Other.md" not in worker.paths("labelled during machine reading")
 
     monkeypatch.setattr(meanings, "IDLE_SECONDS", 0)
-    monkeypatch.setattr(embedder, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(meanings, "IDLE_SECONDS_AFTER_NOTES", 0)
     running = model_processes()
+    worker.paths(REWORDED)
     worker.finish()
-    assert (len(running), psutil.wait_procs(running, 30)[1], worker.meanings.patience) == (2, [], None)
+    assert (len(running), psutil.wait_procs(running, 30)[1], worker.meanings.patience) == (1, [], None)
+
+
+def test_a_query_overtakes_passages_which_alone_have_the_lowest_priority(model):
+    process = ModelProcess()
+    try:
+        process.submit(Encode(str(model), ["first"], are_queries=False)).result(60)
+        passages = process.submit(Encode(str(model), [NOTES["Burnout.md"] * 20] * 5000, are_queries=False))
+        assert len(process.submit(Encode(str(model), [REWORDED], are_queries=True)).result(60).vectors) == 1
+        assert not passages.done()
+        if sys.platform == "linux":
+            (child,) = model_processes()
+            assert child.nice() == os.nice(0)
+            assert 19 in [os.getpriority(os.PRIO_PROCESS, thread.id) for thread in child.threads()]
+    finally:
+        process.close()
+    assert "stopped" in str(passages.exception(60))
+    assert "stopped" in str(process.submit(Encode(str(model), ["late"], are_queries=True)).exception(60))
 
 
 async def test_a_pdf_is_found_by_meaning_at_its_page_until_it_is_tagged(root, model):

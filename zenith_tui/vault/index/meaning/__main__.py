@@ -1,5 +1,9 @@
-"""The model's process. It answers the requests of `model_process` in order, and ends when its input does."""
+"""The model's process. It answers the requests of `model_process`, and ends when its input does.
 
+The main thread answers a query at once. Passages go to threads of the lowest priority, which share its model.
+"""
+
+import ctypes
 import functools
 import os
 import signal
@@ -7,44 +11,52 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from zenith_tui.vault.index import messages
-from zenith_tui.vault.index.meaning.model_process import Download, Downloaded, Encode, ModelFailed, Vectors
+from zenith_tui.vault.index.meaning.model_process import Download, Downloaded, Encode, Vectors
 
 if TYPE_CHECKING:
     from zenith_tui.vault.index.meaning.sentence_encoder import Encoder
 
 MOST_THREADS = 4
-_send = functools.partial(messages.send, sys.stdout.buffer)
+_CURRENT_THREAD, _THREAD_PRIORITY_IDLE = -2, -15  # from Windows' processthreadsapi.h
+_QOS_CLASS_UTILITY = 0x11  # from macOS's sys/qos.h. A lower class would keep to the efficiency cores.
+_loading = threading.Lock()
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
-    if "background" in sys.argv:
-        _lower_priority()
-    inbox: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_receive, args=(inbox,), daemon=True).start()
-    threads = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
-    while True:
-        request = msgspec.msgpack.decode(inbox.get(), type=Encode | Download)
-        try:
-            _send(Vectors(_answer(request, threads)))
-        except Exception as error:  # each library has errors of its own
-            _send(ModelFailed(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__))
+    long_jobs = ThreadPoolExecutor(1)
+    threads = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1), initializer=_lower_thread_priority)
+    while data := messages.receive(sys.stdin.buffer):
+        number, request = msgspec.msgpack.decode(data, type=tuple[int, Encode | Download])
+        if isinstance(request, Encode) and request.are_queries:
+            _answer(number, request, threads)
+        else:
+            long_jobs.submit(_answer, number, request, threads)
+    os._exit(0)  # at once, even in the middle of a download
 
 
-def _answer(request: Encode | Download, threads: ThreadPoolExecutor) -> list[bytes]:
-    if isinstance(request, Download):
-        from zenith_tui.vault.index.meaning.download import download
+def _answer(number: int, request: Encode | Download, threads: ThreadPoolExecutor) -> None:
+    def reply(message: Vectors | Downloaded | str) -> None:
+        messages.send(sys.stdout.buffer, (number, message))
 
-        download(request.model, lambda done, total: _send(Downloaded(done, total)))
-        return []
-    encode = functools.partial(_encoder(request.folder).encode, is_query=request.are_queries)
-    return list((threads.map if len(request.texts) > 1 else map)(encode, request.texts))
+    try:
+        if isinstance(request, Download):
+            from zenith_tui.vault.index.meaning.download import download
+
+            download(request.model, lambda done, total: reply(Downloaded(done, total)))
+            reply(Vectors([]))
+        else:
+            with _loading:
+                encoder = _encoder(request.folder)
+            encode = functools.partial(encoder.encode, is_query=request.are_queries)
+            reply(Vectors(list((map if request.are_queries else threads.map)(encode, request.texts))))
+    except Exception as error:  # each library has errors of its own
+        reply(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__)
 
 
 @functools.cache
@@ -54,19 +66,13 @@ def _encoder(folder: str) -> "Encoder":
     return Encoder(Path(folder))
 
 
-def _lower_priority() -> None:
+def _lower_thread_priority() -> None:
     if sys.platform == "win32":
-        import psutil
-
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
+        ctypes.windll.kernel32.SetThreadPriority(ctypes.c_void_p(_CURRENT_THREAD), _THREAD_PRIORITY_IDLE)
+    elif sys.platform == "darwin":
+        ctypes.CDLL(None).pthread_set_qos_class_self_np(_QOS_CLASS_UTILITY, 0)
     else:
-        os.nice(19)
-
-
-def _receive(inbox: SimpleQueue[bytes]) -> None:
-    while data := messages.receive(sys.stdin.buffer):
-        inbox.put(data)
-    os._exit(0)  # at once, even in the middle of a download
+        os.nice(19)  # on Linux, of this thread alone
 
 
 if __name__ == "__main__":

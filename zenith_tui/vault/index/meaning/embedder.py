@@ -3,24 +3,19 @@
 Of the workers that share an index, the one that holds a lock does this.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from zenith_tui.vault.index.meaning.english import is_english
-from zenith_tui.vault.index.meaning.model_process import Encode, ModelProcess
+from zenith_tui.vault.index.meaning.model_process import Vectors
 from zenith_tui.vault.index.meaning.passages import MOST_PASSAGES, passages_of
 from zenith_tui.vault.index.meaning.vector_store import NoteVersion, PassagePlace, VectorStore
 from zenith_tui.vault.index.storage.tables import IndexTables
-
-IDLE_SECONDS = 30.0
-"""The model stays this long after the last note, since someone who types soon saves again."""
 
 _PASSAGES_IN_BATCH = 64
 _BATCHES_AHEAD = 2
@@ -41,43 +36,27 @@ class Embedder:
         self,
         tables: IndexTables,
         store: VectorStore,
-        folder: Path,
+        encode: Callable[[list[str]], Future[Vectors]],
         only_english: bool,
-        wake: Callable[[], None],
     ) -> None:
-        """`wake` is called from another thread when `advance` has something to do."""
-        self._tables, self._store, self._folder = tables, store, folder
-        self._only_english, self._wake = only_english, wake
+        self._tables, self._store, self._encode, self._only_english = tables, store, encode, only_english
         self._lock = FileLock(tables.path.with_name(f"embedding-{tables.path.stem}.lock"), timeout=0)
-        self._process: ModelProcess | None = None
-        self._batches: deque[tuple[_Batch, Future[list[bytes]]]] = deque()
-        self._busy_at = 0.0
+        self._batches: deque[tuple[_Batch, Future[Vectors]]] = deque()
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._process is not None
-
-    def advance(self, notes_wait: bool) -> None:
-        """Raises `ZenithError` if the model fails."""
+    def advance(self, notes_wait: bool) -> bool:
+        """Whether the model is at work. Raises `ZenithError` if it fails."""
         while self._batches and self._batches[0][1].done():
             batch, encoded = self._batches.popleft()
-            self._save(batch, encoded.result())
+            self._save(batch, encoded.result().vectors)
         if notes_wait and len(self._batches) < _BATCHES_AHEAD and self._take_lock():
             while len(self._batches) < _BATCHES_AHEAD and (batch := self._next_batch()).notes:
-                self._batches.append((batch, self._encode(batch)))
-        if self._batches:
-            self._busy_at = time.monotonic()
-            return
-        self._lock.release()
-        if time.monotonic() - self._busy_at > IDLE_SECONDS:
+                self._batches.append((batch, self._encode([*batch.texts.values()])))
+        if not self._batches:
             self.close()
+        return bool(self._batches)
 
     def close(self) -> None:
-        self._batches.clear()
         self._lock.release()
-        if self._process:
-            self._process.close()
-            self._process = None
 
     def _take_lock(self) -> bool:
         try:
@@ -108,12 +87,6 @@ class Embedder:
         for place, passage in zip(places, passages, strict=True):
             if place.digest not in batch.vectors:
                 batch.texts[place.digest] = passage.text
-
-    def _encode(self, batch: _Batch) -> Future[list[bytes]]:
-        self._process = self._process or ModelProcess(in_background=True)
-        encoded = self._process.submit(Encode(str(self._folder), [*batch.texts.values()], are_queries=False))
-        encoded.add_done_callback(lambda _: self._wake())
-        return encoded
 
     def _save(self, batch: _Batch, encoded: list[bytes]) -> None:
         from zenith_tui.vault.index.meaning.similarity import signs_of

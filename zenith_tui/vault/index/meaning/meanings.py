@@ -11,6 +11,7 @@ from zenith_tui.config.settings import DEFAULT_MODEL
 from zenith_tui.errors import ZenithError
 from zenith_tui.vault.index.meaning import model_files
 from zenith_tui.vault.index.meaning.english import is_english, is_english_vault
+from zenith_tui.vault.index.meaning.model_process import Download, Encode, ModelProcess, Vectors
 from zenith_tui.vault.index.meaning.vector_store import VectorStore
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 from zenith_tui.vault.index.messages import MeaningSetup
@@ -18,23 +19,33 @@ from zenith_tui.vault.index.storage.tables import IndexTables
 
 if TYPE_CHECKING:
     from zenith_tui.vault.index.meaning.embedder import Embedder
-    from zenith_tui.vault.index.meaning.model_process import ModelProcess
-    from zenith_tui.vault.index.meaning.query_model import QueryModel
     from zenith_tui.vault.index.meaning.similarity import Similarity
 
 IDLE_SECONDS = 300.0
 """After this long with no query, the model and the vectors leave memory."""
+IDLE_SECONDS_AFTER_NOTES = 30.0
+"""Someone who types soon saves again."""
 RETRY_SECONDS = 300.0
 LOOK_SECONDS = 2.0
 """How often to look whether another process has downloaded the model."""
 POLL_SECONDS = 0.25
 QUERY_PATIENCE = 20.0
+_UNRELATED = [
+    "how to bake sourdough bread",
+    "quarterly tax deadline",
+    "the moons of Jupiter",
+    "fixing a memory leak",
+    "my grandmother's funeral",
+    "offside rule in football",
+    "medieval trade routes",
+    "chords for a folk song",
+]
 
 
 class QueryVector(NamedTuple):
     vector: bytes
     baseline: float
-    """The cosine of texts that have nothing in common."""
+    """The cosine of texts that have nothing in common, which is about 0 in some models and 0.7 in others."""
     similarity: "Similarity"
 
     def scaled(self, cosine: float) -> float:
@@ -53,18 +64,19 @@ class Meanings:
         self._store: VectorStore | None = None
         self._counted: tuple[int, int] | None = None
         self._embedder: Embedder | None = None
-        self._download: tuple[ModelProcess, Future[list[bytes]]] | None = None
-        self._query_model: QueryModel | None = None
+        self._process: ModelProcess | None = None
+        self._download: Future[Vectors] | None = None
+        self._unrelated: Future[Vectors] | None = None
+        self._baseline: float | None = None
         self._similarity: Similarity | None = None
-        self._asked_at = 0.0
+        self._loaded_until = 0.0
 
     @property
     def patience(self) -> float | None:
         """How long the worker may sleep before it calls `advance` again."""
         if self._setup.embeds and self._status.is_busy:
             return POLL_SECONDS
-        is_loaded = self._similarity or self._query_model or (self._embedder and self._embedder.is_loaded)
-        return LOOK_SECONDS if is_loaded else None
+        return LOOK_SECONDS if self._process or self._similarity else None
 
     def advance(self) -> MeaningStatus:
         """Does what can be done without waiting. Call it only once the words are indexed."""
@@ -72,10 +84,10 @@ class Meanings:
             self._tables.catch_up()  # another process may be doing the work
         self._look()
         if self._download:
-            self._follow_download(*self._download)
+            self._follow_download(self._download)
         if self._store and self._setup.embeds:
             self._embed(self._store)
-        if time.monotonic() - self._asked_at > IDLE_SECONDS:
+        if not self._download and time.monotonic() > self._loaded_until:
             self._unload()
         return self._status
 
@@ -85,12 +97,13 @@ class Meanings:
             return None
         if self._setup.model == DEFAULT_MODEL and not is_english(query):
             return None
-        return partial(self._await_vector, store, self._model().encode(query))
+        self._load_for_queries()
+        return partial(self._await_vector, store, self._encode_queries([query]))
 
     def load(self) -> None:
         """For a query that is on its way. Returns at once."""
         if self._usable_store():
-            self._model()
+            self._load_for_queries()
 
     def vector_of(self, note: int) -> QueryVector | None:
         """To find the notes like this one."""
@@ -98,32 +111,39 @@ class Meanings:
         vector = store and self._similarity_in(store).vector_of(note)
         if not store or not vector:
             return None
-        known: Future[list[bytes]] = Future()
-        known.set_result([vector])
+        known = Future[Vectors]()
+        known.set_result(Vectors([vector]))
         return self._await_vector(store, known)
 
     def close(self) -> None:
         self._unload()
         if self._embedder:
             self._embedder.close()
-        if self._download:
-            self._download[0].close()
-        self._store = self._embedder = self._download = self._counted = None
+        self._store = self._embedder = self._download = self._counted = self._baseline = None
 
     def _usable_store(self) -> VectorStore | None:
         if self._store or self._language is None:
             self._look()
         if not self._store or not self._status.is_usable:
             return None
-        self._asked_at = time.monotonic()
+        self._loaded_until = time.monotonic() + IDLE_SECONDS
         return self._store
 
-    def _model(self) -> "QueryModel":
-        if not self._query_model:
-            from zenith_tui.vault.index.meaning.query_model import QueryModel
+    def _model(self) -> ModelProcess:
+        self._process = self._process or ModelProcess()
+        return self._process
 
-            self._query_model = QueryModel(self._folder)
-        return self._query_model
+    def _load_for_queries(self) -> Future[Vectors]:
+        self._unrelated = self._unrelated or self._encode_queries(_UNRELATED)
+        return self._unrelated
+
+    def _encode_queries(self, texts: list[str]) -> Future[Vectors]:
+        return self._model().submit(Encode(str(self._folder), texts, are_queries=True))
+
+    def _encode_passages(self, texts: list[str]) -> Future[Vectors]:
+        encoded = self._model().submit(Encode(str(self._folder), texts, are_queries=False))
+        encoded.add_done_callback(lambda _: self._wake())
+        return encoded
 
     def _similarity_in(self, store: VectorStore) -> "Similarity":
         if not self._similarity:
@@ -132,14 +152,18 @@ class Meanings:
             self._similarity = Similarity(store)
         return self._similarity
 
-    def _await_vector(self, store: VectorStore, encoded: Future[list[bytes]]) -> QueryVector | None:
+    def _await_vector(self, store: VectorStore, encoded: Future[Vectors]) -> QueryVector | None:
         if store is not self._store:  # the model has failed on another wording
             return None
         similarity = self._similarity_in(store)
         try:
-            return QueryVector(
-                encoded.result(QUERY_PATIENCE)[0], self._model().baseline(QUERY_PATIENCE), similarity
-            )
+            if self._baseline is None:
+                from zenith_tui.vault.index.meaning.similarity import mean_cosine
+
+                self._baseline = min(
+                    0.99, mean_cosine(self._load_for_queries().result(QUERY_PATIENCE).vectors)
+                )
+            return QueryVector(encoded.result(QUERY_PATIENCE).vectors[0], self._baseline, similarity)
         except (ZenithError, TimeoutError) as error:
             self._fail(f"the model {self._setup.model} cannot be run: {str(error) or 'it is too slow'}.")
             return None
@@ -182,10 +206,7 @@ class Meanings:
             return MeaningStatus("unasked", total=self._last_file())
         if not self._setup.embeds:
             return self._earlier_failure() or MeaningStatus("downloading")
-        from zenith_tui.vault.index.meaning.model_process import Download, ModelProcess
-
-        process = ModelProcess(in_background=False)
-        self._download = process, process.submit(Download(model))
+        self._download = self._model().submit(Download(model))
         return MeaningStatus("downloading")
 
     def _last_file(self) -> int:
@@ -199,9 +220,9 @@ class Meanings:
             self._language = size, self._setup.model != DEFAULT_MODEL or is_english_vault(self._tables)
         return self._language[1]
 
-    def _follow_download(self, process: "ModelProcess", download: Future[list[bytes]]) -> None:
+    def _follow_download(self, download: Future[Vectors]) -> None:
         if not download.done():
-            self._status = MeaningStatus("downloading", *process.downloaded)
+            self._status = MeaningStatus("downloading", *self._model().downloaded)
         elif error := download.exception():
             self._fail(f"the model {self._setup.model} could not be downloaded: {error}.")
         else:
@@ -216,10 +237,10 @@ class Meanings:
 
             self._tables.set_meta("model failure", None)
             only_english = self._setup.model == DEFAULT_MODEL
-            self._embedder = Embedder(self._tables, store, self._folder, only_english, self._wake)
+            self._embedder = Embedder(self._tables, store, self._encode_passages, only_english)
         try:
-            if self._embedder:
-                self._embedder.advance(notes_wait)
+            if self._embedder and self._embedder.advance(notes_wait):
+                self._loaded_until = max(self._loaded_until, time.monotonic() + IDLE_SECONDS_AFTER_NOTES)
         except ZenithError as error:
             self._fail(f"the model {self._setup.model} cannot be run: {error}.")
         self._look()
@@ -236,6 +257,6 @@ class Meanings:
         return MeaningStatus("failed", reason=reason) if reason and self._setup.model in reason else None
 
     def _unload(self) -> None:
-        if self._query_model:
-            self._query_model.close()
-        self._query_model = self._similarity = None
+        if self._process:
+            self._process.close()
+        self._process = self._unrelated = self._similarity = None

@@ -1,12 +1,13 @@
 """A process that runs the model or downloads it, as the index worker sees it.
 
-Being a process, it has a priority of its own, a faulty model cannot take the index down, and ending it gives
-all its memory back.
+Being a process, a faulty model cannot take the index down, and ending it gives all its memory back.
 """
 
 import contextlib
+import itertools
 import os
 import subprocess
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
@@ -37,11 +38,8 @@ class Downloaded(Struct, array_like=True, tag=True):
     total: int
 
 
-class ModelFailed(Struct, array_like=True, tag=True):
-    reason: str
-
-
-_decode = msgspec.msgpack.Decoder(Vectors | Downloaded | ModelFailed).decode
+_decode = msgspec.msgpack.Decoder(tuple[int, Vectors | Downloaded | str]).decode
+"""A request's number, and a reply to it or why it failed."""
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "MALLOC_MMAP_THRESHOLD_": "65536",  # or glibc keeps the 12 MB that loading the model frees
@@ -49,42 +47,53 @@ _ENVIRONMENT = {
 
 
 class ModelProcess:
-    def __init__(self, *, in_background: bool) -> None:
+    def __init__(self) -> None:
         self.downloaded = 0, 0
         """Bytes done and in all."""
+        pipe, environment = subprocess.PIPE, os.environ | _ENVIRONMENT
         self._process = subprocess.Popen(
-            [*messages.command(__package__), *(["background"] if in_background else [])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT,
+            messages.command(__package__), stdin=pipe, stdout=pipe, env=environment
         )
-        self._exchanges = ThreadPoolExecutor(1)
+        self._numbers = itertools.count()
+        self._waiting: dict[int, Future[Vectors]] = {}
+        self._sender = ThreadPoolExecutor(1)
+        threading.Thread(target=self._receive, daemon=True).start()
 
-    def submit(self, request: Encode | Download) -> Future[list[bytes]]:
-        """Never blocks. The result raises `ZenithError` if the model fails."""
-        return self._exchanges.submit(self._exchange, request)
+    def submit(self, request: Encode | Download) -> Future[Vectors]:
+        """Never blocks. A query overtakes passages. The result raises `ZenithError` if the model fails."""
+        answer = Future[Vectors]()
+        self._sender.submit(self._send, next(self._numbers), request, answer)
+        return answer
 
     def close(self) -> None:
         self._process.kill()
-        self._exchanges.submit(self._reap)  # a process of the lowest priority may be slow even to die
-        self._exchanges.shutdown(wait=False)
+
+    def _send(self, number: int, request: Encode | Download, answer: Future[Vectors]) -> None:
+        assert self._process.stdin
+        self._waiting[number] = answer
+        if self._process.stdin.closed:
+            self._reap()
+        else:
+            with contextlib.suppress(OSError):  # `_receive` is about to find that it has ended
+                messages.send(self._process.stdin, (number, request))
+
+    def _receive(self) -> None:
+        assert self._process.stdout
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            while True:
+                number, reply = _decode(messages.receive(self._process.stdout))
+                if isinstance(reply, Downloaded):
+                    self.downloaded = reply.done, reply.total
+                elif isinstance(reply, Vectors):
+                    self._waiting.pop(number).set_result(reply)
+                else:
+                    self._waiting.pop(number).set_exception(ZenithError(reply))
+        self.close()
+        self._sender.submit(self._reap)
 
     def _reap(self) -> None:
+        """In the sender's thread, so that no request slips in unanswered."""
         with contextlib.suppress(OSError), self._process:
             pass
-
-    def _exchange(self, request: Encode | Download) -> list[bytes]:
-        sink, source = self._process.stdin, self._process.stdout
-        assert sink is not None
-        assert source is not None
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            messages.send(sink, request)
-            while True:
-                match _decode(messages.receive(source)):
-                    case Vectors(vectors):
-                        return list(vectors)
-                    case Downloaded(done, total):
-                        self.downloaded = done, total
-                    case ModelFailed(reason):
-                        raise ZenithError(reason)
-        raise ZenithError("its process stopped")
+        while self._waiting:
+            self._waiting.popitem()[1].set_exception(ZenithError("its process stopped"))
