@@ -1,3 +1,4 @@
+import itertools
 import os
 import sys
 import threading
@@ -143,6 +144,34 @@ def test_a_vaults_life_with_the_model(root, indexer, indexed, start, model, embe
     worker.paths(REWORDED)
     worker.finish()
     assert (len(running), psutil.wait_procs(running, 30)[1], worker.meanings.patience) == (1, [], None)
+
+
+def test_gibberish_finds_nothing_by_meaning(indexed, start, model):
+    indexed(NOTES | {"Kafka.md": "A log of events.", "FOAF.md": "Friend of a friend, in RDF and XML."})
+    worker = start()
+    worker.finish()
+    assert worker.paths("wdkms agfk") == worker.paths("nfwnaf fqafgf") == []
+    assert worker.paths("exhaustion overwork")[0] == "Burnout.md"  # the vault lacks these words too
+
+
+def test_empty_notes_are_not_related_to_each_other(indexed, start, model):
+    stubs = {"Untitled.md": "", "Untitled 1.md": "todo", "Untitled 2.md": "# Untitled 2\n\n- [ ] todo later"}
+    by_words = indexed(NOTES | stubs | {"Exhaustion at work.md": ""})
+    worker = start()
+    worker.finish()
+    for ask, path in itertools.product((by_words, worker.ask), stubs):
+        assert ask(ListRelated(path, 5)).notes == []
+    assert worker.ask(ListRelated("Exhaustion at work.md", 5)).notes[0].path == "Burnout.md"
+
+
+def test_a_note_that_opens_with_the_subject_beats_one_that_ends_with_it(indexed, start, model):
+    subject, others = NOTES["Burnout.md"], [NOTES["Raft.md"], "Bake the loaf in a hot iron pot."]
+    # If all passages weighed alike, the shorter note would be the closer.
+    orders = {"ends/Notes.md": [*others, subject], "opens/Notes.md": [subject, *others, "Jupiter has moons."]}
+    indexed({path: "".join(f"#\n{text}\n\n" for text in texts) for path, texts in orders.items()})
+    worker = start()
+    worker.finish()
+    assert worker.paths(REWORDED) == ["opens/Notes.md", "ends/Notes.md"]
 
 
 def test_a_query_overtakes_passages_which_alone_have_the_lowest_priority(model):

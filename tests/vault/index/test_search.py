@@ -7,6 +7,10 @@ from hypothesis import strategies as st
 from rank_bm25 import BM25Okapi
 
 from zenith_tui.vault.index import index_requests as requests
+from zenith_tui.vault.index.search.candidates import Candidates
+from zenith_tui.vault.index.search.conditions import Conditions
+from zenith_tui.vault.index.search.query import Query
+from zenith_tui.vault.index.search.vocabulary import Vocabulary
 
 NOTES = {
     "Garden/Roses.md": "---\ntags: [plant/flower]\nstatus: done\nrating: 10\naliases: [Rosa]\n---\n"
@@ -215,3 +219,29 @@ def test_excluded_files_are_not_searched_but_can_be_opened(indexed):
         "kiwi draft.md",
     ]
     assert len(paths(indexed({".obsidian/app.json": "{}"}), "kiwi")) == 3
+
+
+def test_words_spread_over_a_note_beat_one_of_them_in_a_better_section(indexed):
+    words = ["walrus", "lantern", "quartz"]
+    spread = "".join(f"# Part\nSome lines on the {word} and little else.\n\n" for word in words)
+    ask = indexed({"Spread.md": spread} | {f"{n}.md": f"The {word}." for n, word in enumerate(words)})
+    assert paths(ask, " ".join(words))[0] == "Spread"
+
+
+def test_a_word_in_a_heading_beats_it_twice_in_the_text(indexed):
+    notes = {
+        "Under a heading.md": "# Top\n\n## Walrus\nseal ice",
+        "Text.md": "# Top\n\n## Seal\nwalrus walrus",
+    }
+    ask = indexed(notes | {f"{n}.md": "Other things." for n in range(5)})
+    assert paths(ask, "walrus") == ["Under a heading", "Text"]
+
+
+def test_the_sections_of_a_note_so_named_are_the_first_candidates(indexed, indexer):
+    """The ranker weighs names itself, so this shows only in which sections reach it."""
+    notes = {"Walrus.md": "seal ice", "Seal.md": "walrus walrus walrus"}
+    indexed(notes | {f"{n}.md": "Other things." for n in range(5)})
+    tables, vocabulary = indexer.tables, Vocabulary(indexer.tables)
+    candidates = Candidates(tables, Conditions(tables, None), 10)
+    candidates.by_sections(vocabulary.terms(Query("walrus")), vocabulary.sections)
+    assert list(map(tables.path_of, candidates.found)) == ["Walrus.md", "Seal.md"]

@@ -54,7 +54,12 @@ def _answer(number: int, request: Encode | Download, threads: ThreadPoolExecutor
             with _loading:
                 encoder = _encoder(request.folder)
             encode = functools.partial(encoder.encode, is_query=request.are_queries)
-            reply(Vectors(list((map if request.are_queries else threads.map)(encode, request.texts))))
+            if request.are_queries:
+                reply(
+                    Vectors(list(map(encode, request.texts)), all(map(encoder.is_gibberish, request.texts)))
+                )
+            else:
+                reply(Vectors(list(threads.map(encode, request.texts))))
     except Exception as error:  # each library has errors of its own
         reply(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__)
 

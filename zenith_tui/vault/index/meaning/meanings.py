@@ -44,6 +44,7 @@ _UNRELATED = [
 
 class QueryVector(NamedTuple):
     vector: bytes
+    is_gibberish: bool
     baseline: float
     """The cosine of texts that have nothing in common, which is about 0 in some models and 0.7 in others."""
     similarity: "Similarity"
@@ -158,12 +159,13 @@ class Meanings:
         similarity = self._similarity_in(store)
         try:
             if self._baseline is None:
-                from zenith_tui.vault.index.meaning.similarity import mean_cosine
+                from zenith_tui.vault.index.meaning.vectors import mean_cosine
 
                 self._baseline = min(
                     0.99, mean_cosine(self._load_for_queries().result(QUERY_PATIENCE).vectors)
                 )
-            return QueryVector(encoded.result(QUERY_PATIENCE).vectors[0], self._baseline, similarity)
+            answer = encoded.result(QUERY_PATIENCE)
+            return QueryVector(answer.vectors[0], answer.is_gibberish, self._baseline, similarity)
         except (ZenithError, TimeoutError) as error:
             self._fail(f"the model {self._setup.model} cannot be run: {str(error) or 'it is too slow'}.")
             return None

@@ -31,6 +31,8 @@ class Vectors(Struct, array_like=True, tag=True):
     """The last reply to a request. A download has none."""
 
     vectors: list[bytes]
+    is_gibberish: bool = False
+    """Said of a query."""
 
 
 class Downloaded(Struct, array_like=True, tag=True):
@@ -40,6 +42,7 @@ class Downloaded(Struct, array_like=True, tag=True):
 
 _decode = msgspec.msgpack.Decoder(tuple[int, Vectors | Downloaded | str]).decode
 """A request's number, and a reply to it or why it failed."""
+_STOPPED = "its process stopped"
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "MALLOC_MMAP_THRESHOLD_": "65536",  # or glibc keeps the 12 MB that loading the model frees
@@ -56,7 +59,7 @@ class ModelProcess:
         )
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[Vectors]] = {}
-        self._sender = ThreadPoolExecutor(1)
+        self._sender, self._sending = ThreadPoolExecutor(1), threading.Lock()
         threading.Thread(target=self._receive, daemon=True).start()
 
     def submit(self, request: Encode | Download) -> Future[Vectors]:
@@ -70,11 +73,11 @@ class ModelProcess:
 
     def _send(self, number: int, request: Encode | Download, answer: Future[Vectors]) -> None:
         assert self._process.stdin
-        self._waiting[number] = answer
-        if self._process.stdin.closed:
-            self._reap()
-        else:
-            with contextlib.suppress(OSError):  # `_receive` is about to find that it has ended
+        with self._sending, contextlib.suppress(OSError):  # `_receive` is about to find that it has ended
+            if self._process.stdin.closed:
+                answer.set_exception(ZenithError(_STOPPED))
+            else:
+                self._waiting[number] = answer
                 messages.send(self._process.stdin, (number, request))
 
     def _receive(self) -> None:
@@ -89,11 +92,7 @@ class ModelProcess:
                 else:
                     self._waiting.pop(number).set_exception(ZenithError(reply))
         self.close()
-        self._sender.submit(self._reap)
-
-    def _reap(self) -> None:
-        """In the sender's thread, so that no request slips in unanswered."""
-        with contextlib.suppress(OSError), self._process:
-            pass
-        while self._waiting:
-            self._waiting.popitem()[1].set_exception(ZenithError("its process stopped"))
+        with self._sending, contextlib.suppress(OSError), self._process:
+            pass  # its pipes are closed, and its status awaited
+        for answer in self._waiting.values():
+            answer.set_exception(ZenithError(_STOPPED))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from zenith_tui.vault.index.meaning import model_files
+from zenith_tui.vault.index.meaning.vectors import as_bytes
 
 MOST_TOKENS = 256
+_FEWEST_BYTES_IN_TOKEN = 3
 
 
 class Encoder:
@@ -40,10 +43,10 @@ class Encoder:
         self._passage_prompt = prompts.get("document") or prompts.get("passage", "")
 
     def encode(self, text: str, is_query: bool) -> bytes:
-        """A signed byte for each dimension. Only a vector's direction counts, so each fills that range.
+        """Texts go one at a time.
 
-        Texts go one at a time. A quantized model scales a batch as a whole, so that a text's vector would
-        depend on its neighbours, and on a CPU a batch is no quicker.
+        A quantized model scales a batch as a whole, so that a text's vector would depend on its neighbours,
+        and on a CPU a batch is no quicker.
         """
         prompt = self._query_prompt if is_query else self._passage_prompt
         ids = np.array([self._tokenizer.encode(prompt + text).ids], np.int64)
@@ -51,7 +54,13 @@ class Encoder:
         vector = self._session.run([self._output], {name: known[name] for name in self._inputs})[0][0]
         if vector.ndim == 2:  # one for each token
             vector = vector[0] if self._takes_first_token else vector.mean(axis=0)
-        return bytes(np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8))
+        return as_bytes(vector)
+
+    def is_gibberish(self, text: str) -> bool:
+        """Whether the model can only spell its words out, a letter or two at a time."""
+        words = re.findall(r"\w+", text)
+        tokens = len(self._tokenizer.encode(" ".join(words)).ids) - len(self._tokenizer.encode("").ids)
+        return tokens >= 2 * len(words) and len("".join(words).encode()) < tokens * _FEWEST_BYTES_IN_TOKEN
 
 
 def _settings(file: Path) -> dict[str, Any]:

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from zenith_tui.vault.index.meaning.passages import MOST_PASSAGES
 from zenith_tui.vault.index.meaning.vector_store import VectorStore
-
-Vector = NDArray[np.float32]
+from zenith_tui.vault.index.meaning.vectors import Vector, as_bytes, unit
 
 SHORTLIST = 50
 """Notes beyond those asked for."""
@@ -39,13 +38,6 @@ class Nearness(NamedTuple):
         return _BEST_SHARE * self.best + (1 - _BEST_SHARE) * self.whole
 
 
-def unit(vectors: bytes, dimensions: int) -> Vector:
-    """One row for each vector, of length 1."""
-    rows = np.frombuffer(vectors, np.int8).reshape(-1, dimensions).astype(np.float32)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1)[:, None]
-    return rows
-
-
 def gist(passages: Vector) -> Vector:
     """One vector for a whole note, of any length."""
     return _GIST_WEIGHTS[: len(passages)] @ passages
@@ -53,12 +45,6 @@ def gist(passages: Vector) -> Vector:
 
 def signs_of(vectors: list[bytes]) -> bytes:
     return _signs(unit(b"".join(vectors), len(vectors[0]))).tobytes() if vectors else b""
-
-
-def mean_cosine(vectors: list[bytes]) -> float:
-    """Between any two of them."""
-    rows = unit(b"".join(vectors), len(vectors[0]))
-    return float((rows @ rows.T)[np.triu_indices(len(rows), 1)].mean())
 
 
 class Similarity:
@@ -76,8 +62,7 @@ class Similarity:
         """Its `gist`."""
         if not (vectors := list(self._store.vectors_by_digest(note, only_current=True).values())):
             return None
-        whole = gist(unit(b"".join(vectors), len(vectors[0])))
-        return bytes(np.rint(whole * (127 / (np.abs(whole).max() or 1))).astype(np.int8))
+        return as_bytes(gist(unit(b"".join(vectors), len(vectors[0]))))
 
     def near(
         self, vector: bytes, count: int, accepts: Callable[[int], bool], others: list[int]

@@ -12,7 +12,8 @@ LEAST_CLOSENESS = 0.27
 """Some note is always the nearest. Below this, it is no hit unless it has one of the words."""
 LEAST_CLOSENESS_TO_ONE_WORD = 0.42
 """A word that the model does not know is close to any name that is spelled a little like it."""
-
+LEAST_CLOSENESS_TO_GIBBERISH = 0.5
+"""For words that neither the vault nor the model knows. Some passage always has scraps of words like them."""
 _SHORTEST_TYPED = 4
 _IDENTIFIER = re.compile(r"\S*[\d_./\\]\S*")
 
@@ -29,13 +30,17 @@ def meant_text(query: Query, as_you_type: bool) -> str:
 def add_near_notes(candidates: Candidates, meant: QueryVector, query: Query, limit: int) -> None:
     """Also says how close the earlier candidates are, if they have vectors."""
     near = meant.similarity.near(meant.vector, limit, candidates.accepts, [*candidates.found])
+    is_gibberish = meant.is_gibberish and not candidates.found
     is_one_word = len(query.text.split()) + len(query.prefixes) == 1
     for rank, note in enumerate(sorted(near, key=lambda note: -near[note].overall)):
         best, _, passage = near[note]
         score = meant.scaled(near[note].overall)
-        is_close = (
-            score >= LEAST_CLOSENESS_TO_ONE_WORD if is_one_word else meant.scaled(best) >= LEAST_CLOSENESS
-        )
+        if is_gibberish or is_one_word:
+            is_close = score >= (
+                LEAST_CLOSENESS_TO_GIBBERISH if is_gibberish else LEAST_CLOSENESS_TO_ONE_WORD
+            )
+        else:
+            is_close = meant.scaled(best) >= LEAST_CLOSENESS
         if rank < limit + SPARE and is_close:
             candidates.found.setdefault(note, Candidate(note))
         if candidate := candidates.found.get(note):

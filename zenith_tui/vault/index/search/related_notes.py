@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
+from itertools import islice
 
 from zenith_tui.vault.index.meaning.meanings import QueryVector
-from zenith_tui.vault.index.search.by_meaning import LEAST_CLOSENESS
+from zenith_tui.vault.index.search.by_meaning import LEAST_CLOSENESS, LEAST_CLOSENESS_TO_ONE_WORD
 from zenith_tui.vault.index.search.query import Query
 from zenith_tui.vault.index.search.query_syntax import Node
 from zenith_tui.vault.index.search.searcher import Searcher
@@ -22,14 +24,25 @@ OPENING_CHARACTERS = 120
 _TELLING_WORDS = 12
 _SECTIONS_READ = 20
 _SECTIONS_IN_OPENING = 3
+_FEWEST_WORDS = 6
+_LONGEST_STUB = 1000
 
 
 def related_by_meaning(
-    note: int, meant: QueryVector, limit: int, accepts: Callable[[int], bool]
+    tables: IndexTables, note: int, meant: QueryVector, limit: int, accepts: Callable[[int], bool]
 ) -> list[int]:
-    near = meant.similarity.near(meant.vector, limit, lambda other: other != note and accepts(other), [])
-    close = [other for other in near if meant.scaled(near[other].whole) >= LEAST_CLOSENESS]
-    return sorted(close, key=lambda other: -near[other].whole)[:limit]
+    is_stub = cache(partial(_is_stub, tables))
+
+    def may_relate(other: int) -> bool:
+        return other != note and accepts(other) and not (is_stub(note) and is_stub(other))
+
+    def is_close(other: int) -> bool:
+        """A stub's vector is little more than its name's."""
+        least = LEAST_CLOSENESS_TO_ONE_WORD if is_stub(note) or is_stub(other) else LEAST_CLOSENESS
+        return meant.scaled(near[other].whole) >= least
+
+    near = meant.similarity.near(meant.vector, limit, may_relate, [])
+    return list(islice(filter(is_close, sorted(near, key=lambda other: -near[other].whole)), limit))
 
 
 def related_by_words(
@@ -49,7 +62,17 @@ def related_by_words(
     telling = Query(
         " ".join(term.typed for term in shared[:_TELLING_WORDS]), condition=condition, has_optional_words=True
     )
-    return [ranked.note for ranked in searcher.rank(telling, limit + 1) if ranked.note != note][:limit]
+    found = [ranked.note for ranked in searcher.rank(telling, limit + 1) if ranked.note != note]
+    return [other for other in found if not (_is_stub(tables, note) and _is_stub(tables, other))][:limit]
+
+
+def _is_stub(tables: IndexTables, note: int) -> bool:
+    """Whether it says next to nothing beyond its name. Two such notes are alike only in that."""
+    text = "".join(section.text for section in tables.sections(note, most=_FEWEST_WORDS))
+    if len(text) > _LONGEST_STUB:
+        return False
+    said, named = (set(tables.analyzer.terms(each).split()) for each in (text, tables.names(note)[0]))
+    return sum(not term.isdigit() for term in said - named) < _FEWEST_WORDS
 
 
 def opening(tables: IndexTables, note: int) -> str:

@@ -36,7 +36,7 @@ def _list_related(view: IndexView, request: requests.ListRelated) -> results.Rel
     condition = parse_filter(request.where)
     if meant := view.meanings.vector_of(file.id):
         accepts = Conditions(tables, condition, as_typed=True).accepts
-        related = related_notes.related_by_meaning(file.id, meant, request.limit, accepts)
+        related = related_notes.related_by_meaning(tables, file.id, meant, request.limit, accepts)
     else:
         related = related_notes.related_by_words(tables, file.id, view.searcher, request.limit, condition)
     notes = []
