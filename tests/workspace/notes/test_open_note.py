@@ -12,10 +12,16 @@ from tests.support.waiting import eventually
 from zenith_tui import paths
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
+from zenith_tui.storage import load_record
+from zenith_tui.vault import disk, plans
+from zenith_tui.vault.actor import Actor
+from zenith_tui.vault.edits import revisions
+from zenith_tui.vault.outcomes import Outcome
 from zenith_tui.vault.user_access import UserAccess
 from zenith_tui.workspace.notes import autosave, conflicts
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.drafts import Drafts
+from zenith_tui.workspace.notes.open_note import SavedOpenNote
 from zenith_tui.workspace.workspace import Workspace
 
 TEXT = "one fish\n\ntwo fish\n\nred fish\n"
@@ -135,6 +141,33 @@ async def test_the_note_is_followed_when_moved_and_kept_when_deleted(root: Path,
         assert await workspace.open_note.current_for_agents() is None
         await workspace.open_note.save(asked=True)
         assert moved.read_text() == f"typed {TEXT}"
+
+
+async def test_the_note_is_followed_when_it_is_moved_and_edited_at_once(root: Path, note: Path) -> None:
+    def move_and_retitle(at: plans.Planning) -> Outcome:
+        plans.move(at.view, "Fish.md", "Cod.md")
+        return plans.editing("Cod.md", revisions.replace_string("red", "blue"))(at)
+
+    async with opened(root) as (workspace, buffer):
+        if not disk.identity(root, "Fish.md").born:
+            pytest.skip("this file system does not tell files apart")
+        buffer.type("typed ")
+        await workspace.vault.as_agent(Actor("Agent")).change(move_and_retitle)
+        await eventually(lambda: buffer.path == "Cod.md" and not buffer.missing)
+        await workspace.open_note.save()
+        assert (root / "Cod.md").read_text() == f"typed {TEXT}".replace("red", "blue")
+        assert not note.exists()
+
+
+async def test_a_renamed_note_keeps_its_place_among_the_recent_ones(root: Path) -> None:
+    (root / "Chips.md").write_text("chips")
+    async with opened(root) as (workspace, _):
+        await workspace.open_note.open("Chips.md")
+        await workspace.open_note.move("Fish.md", "Cod.md")
+        await workspace.open_note.move("Chips.md", "Fries.md")
+        assert workspace.open_note.recent == ["Fries.md", "Cod.md"]
+        saved = paths.state_dir(root) / "desk.json"  # what would be opened after a crash
+        await eventually(lambda: saved.exists() and load_record(saved, SavedOpenNote).current == "Fries.md")
 
 
 async def test_no_key_and_no_outside_line_is_lost_when_they_race(root: Path, note: Path) -> None:

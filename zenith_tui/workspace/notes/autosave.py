@@ -12,6 +12,7 @@ from collections.abc import Callable
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import Timer, in_background
+from zenith_tui.vault import disk
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.diffs import changed_spans
 from zenith_tui.vault.gate import Vault
@@ -43,12 +44,26 @@ class Autosave:
         self._timer = Timer()
         self._drafting: asyncio.Task[None] | None = None
         self._drafted: NoteDraft | None = None
+        self._file: disk.FileId | None = None
         buffer.edited.connect(self._on_edit)
 
     @property
     def at_risk(self) -> bool:
         """Whether there is typing that only this process holds."""
         return self.buffer.dirty and not (self._drafted and self._drafted.text == self.buffer.text)
+
+    async def identify_file(self) -> None:
+        self._file = (
+            await asyncio.to_thread(disk.identity, self._config.vault, self.buffer.path) or self._file
+        )
+
+    async def is_now_at(self, path: str) -> bool:
+        """Whether that is the note's own file, or has just its text, as a copy from another disk does."""
+        text = await self._vault.as_user().read(path)
+        file = await asyncio.to_thread(disk.identity, self._config.vault, path)
+        # Without its time of birth, a new file that took the inode would pass for it.
+        is_same_file = bool(file and file.born) and file == self._file
+        return text is not None and (is_same_file or (text == self.buffer.base and bool(text.strip())))
 
     async def recover(self, draft: NoteDraft) -> None:
         self._drafted = draft
@@ -130,6 +145,7 @@ class Autosave:
             on_disk = await read(buffer.path)
         buffer.set_missing(on_disk is None)
         if on_disk is not None:
+            await self.identify_file()
             await self._absorb(on_disk)
 
     async def _absorb(self, on_disk: str) -> None:

@@ -1,10 +1,12 @@
 """The notes held in memory: the one on screen, recent ones, and any with unsaved text or an anchor."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
+from zenith_tui.signals import Signal
 from zenith_tui.storage import load_record
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.gate import Vault
@@ -21,6 +23,8 @@ MOST_MOVE_CANDIDATES = 20
 class BufferCache:
     def __init__(self, config: Config, vault: Vault, notifier: Notifier, changed: Callable[[], None]) -> None:
         self._config, self._vault, self._notifier, self._changed = config, vault, notifier, changed
+        self.moved: Signal[str, str] = Signal()
+        """A note's old path and its new one."""
         self._autosaves: dict[Buffer, Autosave] = {}
         """Least recently opened first."""
 
@@ -33,6 +37,7 @@ class BufferCache:
             if text is None:
                 raise ZenithError(f"There is no note at {path}.")
             buffer = self._find(path) or self._add(Buffer(path, text))
+            await self._autosaves[buffer].identify_file()
         self._autosaves[buffer] = self._autosaves.pop(buffer)
         for old in list(self._autosaves)[:-KEPT_NOTES]:
             if not (old.dirty or old.anchors):
@@ -77,6 +82,7 @@ class BufferCache:
         if buffer := self._find(old):
             buffer.rename(new)
             await self._autosaves[buffer].sync()
+        self.moved.emit(old, new)
 
     async def follow(self, changed: list[str], shown: Buffer | None) -> None:
         """Files changed. Other notes catch up when they are next opened or saved."""
@@ -84,19 +90,16 @@ class BufferCache:
             if buffer is shown or buffer.dirty or buffer.anchors:
                 if any(buffer.path == path or buffer.path.startswith(f"{path}/") for path in changed):
                     await autosave.sync()
-                if buffer.missing and (moved := await self._moved_to(buffer, changed)):
+                if buffer.missing and (moved := await self._moved_to(autosave, changed)):
                     await self.renamed(buffer.path, moved)
 
-    async def _moved_to(self, buffer: Buffer, changed: list[str]) -> str | None:
-        """A file that has just appeared with this note's text."""
-        name = buffer.path.rpartition("/")[2]
+    async def _moved_to(self, autosave: Autosave, changed: list[str]) -> str | None:
+        name = autosave.buffer.path.rpartition("/")[2]
         candidates = sorted(filter(is_note, changed), key=lambda path: not path.endswith(name))
-        for path in candidates[:MOST_MOVE_CANDIDATES] if buffer.base.strip() else ():
-            try:
-                if not self._find(path) and await self._vault.as_user().read(path) == buffer.base:
+        for path in candidates[:MOST_MOVE_CANDIDATES]:
+            with contextlib.suppress(ZenithError):
+                if not self._find(path) and await autosave.is_now_at(path):
                     return path
-            except ZenithError:
-                continue
         return None
 
     def _find(self, path: str) -> Buffer | None:

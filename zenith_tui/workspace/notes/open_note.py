@@ -67,6 +67,7 @@ class OpenNote:
         self._config, self._vault, self._index = config, vault, index
         self._tiles, self._notifier = tiles, notifier
         self._buffers = BufferCache(config, vault, notifier, self.changed.emit)
+        self._buffers.moved.connect(self._on_moved)
         self._following = contextlib.ExitStack()
         self._record_lock = asyncio.Lock()
 
@@ -296,6 +297,11 @@ class OpenNote:
             record = SavedOpenNote(current=self.current, recent=self.recent)
             with contextlib.suppress(OSError):  # on a full disk, this must not upset a stop
                 await asyncio.to_thread(save_record, self._file, record)
+
+    def _on_moved(self, old: str, new: str) -> None:
+        if old in self.recent:
+            self.recent = list(dict.fromkeys(new if path == old else path for path in self.recent))
+            in_background(self._remember())
 
     def _on_watch_restarted(self) -> None:
         if self.buffer:
