@@ -5,6 +5,8 @@ import threading
 from zenith_tui.vault.disk import FileId
 from zenith_tui.vault.seen import Seen
 
+_REPLY_MARGIN = 10.0
+"""We stop waiting this long before a client would, so that it hears the outcome."""
 _MOST_CHARACTERS = 16_000_000
 """Beyond this the notes read longest ago are forgotten, and must be read again to be replaced."""
 
@@ -12,10 +14,10 @@ _MOST_CHARACTERS = 16_000_000
 class Actor:
     """What it has seen is kept by file, so it follows a move. `file` is None where that is not known."""
 
-    def __init__(self, name: str, pane_id: int | None = None) -> None:
+    def __init__(self, name: str, pane_id: int | None = None, *, patience: float = 50.0) -> None:
         self.name = name
         self.pane_id = pane_id
-        self.patience = 50.0
+        self.patience = patience
         """Seconds that a review may wait. Most clients give up on a call after 60."""
         self.last_read: str | None = None
         self.last_changed: str | None = None
@@ -23,6 +25,13 @@ class Actor:
         self._file_at: dict[str, FileId | str] = {}
         self._size = 0
         self._lock = threading.RLock()
+
+    def rename(self, name: str) -> None:
+        self.name = name
+
+    def expect_timeout(self, seconds: float) -> None:
+        """Its client gives up on a call after this long."""
+        self.patience = max(seconds - _REPLY_MARGIN, 1)
 
     def copy(self) -> "Actor":
         """For a plan of several steps, each of which knows what the earlier ones wrote."""

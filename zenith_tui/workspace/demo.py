@@ -46,8 +46,7 @@ class Demo:
     async def _propose(self) -> None:
         from zenith_tui.vault.edits.revisions import edit_property  # brings in the parsers
 
-        actor = Actor("Scripted agent")
-        actor.patience = REVIEW_PATIENCE
+        actor = Actor("Scripted agent", patience=REVIEW_PATIENCE)
         sow = plans.editing("Garden/Beans.md", edit_property("status", "set", "sown"))
         try:
             await self._vault.as_agent(actor).change(sow)

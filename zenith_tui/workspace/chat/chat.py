@@ -216,7 +216,7 @@ class Chat:
     ) -> None:
         """What goes with a message is gathered at once, which takes any time; its place in line is fixed."""
         attached = await self.replies.attacher.attach(self.replies.actor, turn.prompt)
-        turn.note, turn.sent_with = attached.note, attached.labels
+        turn.send_with(attached.note, attached.labels)
         self.changed.emit()
         if earlier:
             await asyncio.wait(earlier)
@@ -238,7 +238,7 @@ class Chat:
         async def run() -> None:
             self._reload_files()
             profile = self._profiles.get(self.profile_name)
-            turn.agent = profile.title
+            turn.begin(profile.title)
             await work(profile, report)
 
         self.transcript.add(turn)

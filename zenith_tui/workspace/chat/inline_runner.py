@@ -1,6 +1,5 @@
 """Running an inline command. Its answer is the agent's change: reviewed, and in history under its name."""
 
-import copy
 import tempfile
 from pathlib import Path
 
@@ -38,7 +37,7 @@ class InlineRunner:
         prompt = command.prompt(anchor, turn.prompt)
         if await self._open_note.is_private(anchor.buffer):
             raise ZenithError(f"{turn.note} is private, so none of it goes to an agent.")
-        turn.passage = anchor.original[:RECAP_SHARE]
+        turn.work_on(anchor.original[:RECAP_SHARE])
         # In an empty folder the CLI finds none of the vault's hooks, servers or files.
         with tempfile.TemporaryDirectory(prefix=INLINE_FOLDER, ignore_cleanup_errors=True) as folder:
             async with self._launcher.headless(profile, Inline(), Path(folder)) as (job, launch):
@@ -47,14 +46,13 @@ class InlineRunner:
             raise ZenithError(f"{profile.title} gave no answer. The note is as it was.")
         if command.place:
             author = Actor(f"{command.title} ({profile.title})")
-            turn.outcome = await self._write(author, anchor, command.place, answer)
+            turn.conclude(await self._write(author, anchor, command.place, answer))
 
     async def _write(self, author: Actor, anchor: Anchor, place: Placement, answer: str) -> str:
         """The user may go on typing while it waits for review, so the answer is placed only afterwards."""
         buffer = anchor.buffer
         if self._config.settings.require_approval:
-            before, trial = buffer.text, copy.copy(anchor)
-            trial.buffer = Buffer(buffer.path, before)
+            before, trial = buffer.text, anchor.on_a_copy()
             place(trial, answer)
             decision = await self._reviews.request(author, buffer.path, before, trial.buffer.text, None)
             if not decision.approved:

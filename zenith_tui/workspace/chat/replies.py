@@ -106,7 +106,7 @@ class Replies:
         sections = ["" if mode.conversation else BRIEFING, recap, *attached]
         sections.append(UNDONE if transcript.untold_undo else "")
         sessions: list[str] = []
-        self.actor.name = f"Chat ({profile.title})"
+        self.actor.rename(f"Chat ({profile.title})")
         edits = TurnEdits(self._history, turn, self.actor.name, self.edited.emit)
 
         def take(event: Event) -> None:
@@ -140,7 +140,7 @@ class Replies:
             # A stop may come between a write and its result.
             await edits.collect(turn.cards[::-1])
         # A CLI that is stopped in mid-sentence saves none of it, so such a turn stays unknown.
-        turn.known = transcript.conversation is not None
+        transcript.mark_known(turn)
 
     async def _permit(self, tool: str, arguments: dict[str, Any]) -> bool:
         return (await self.decide(tool, arguments)).approved

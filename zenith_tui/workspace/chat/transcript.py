@@ -86,6 +86,18 @@ class Turn(Struct, kw_only=True, eq=False):
     def cards(self) -> list[Card]:
         return [part for part in self.parts if isinstance(part, Card)]
 
+    def begin(self, agent: str) -> None:
+        self.agent = agent
+
+    def send_with(self, note: str, labels: list[str]) -> None:
+        self.note, self.sent_with = note, labels
+
+    def work_on(self, passage: str) -> None:
+        self.passage = passage
+
+    def conclude(self, outcome: str) -> None:
+        self.outcome = outcome
+
     def notice(self, text: str) -> None:
         if Remark(text) not in self.parts:
             self.parts.append(Remark(text))
@@ -165,6 +177,9 @@ class Transcript(Record):
         self.conversation, self.untold_undo = conversation, False
         for turn in turns:
             turn.known = True
+
+    def mark_known(self, turn: Turn) -> None:
+        turn.known = self.conversation is not None
 
     def forget_conversation(self) -> None:
         self.conversation = None

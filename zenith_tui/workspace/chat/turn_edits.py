@@ -31,7 +31,7 @@ class TurnEdits:
     async def _add(self, entry: HistoryEntry, card: Card | None) -> None:
         self._turn.entries.append(entry.id)
         if card:
-            card.diffs += await asyncio.to_thread(_diffs, await self._history.differences(entry.id))
+            card.diffs.extend(await asyncio.to_thread(_diffs, await self._history.differences(entry.id)))
         self._redraw()
 
 

@@ -56,7 +56,7 @@ class Clients:
         """For the agent of the chat."""
         token = secrets.token_urlsafe(32)
         self._of_token[token] = McpClient(actor, "chat", "http")
-        self._of_token[token].expect_timeout(CHAT_TOOL_TIMEOUT)
+        actor.expect_timeout(CHAT_TOOL_TIMEOUT)
         return token
 
     def revoke(self, token: str) -> None:
@@ -157,7 +157,7 @@ class Clients:
 
 def _follow_profile(client: McpClient, profile: Profile, earlier: Profile | None) -> None:
     """The user's own answer on the pane tools stands, unless they have changed the profile's since."""
-    client.expect_timeout(profile.tool_timeout)
+    client.actor.expect_timeout(profile.tool_timeout)
     if earlier is None or earlier.pane_tools != profile.pane_tools:
         client.allow_panes(profile.pane_tools or None)
 

@@ -18,9 +18,6 @@ Audience = Literal["shared", "ide", "panes", "chat"]
 """Who may see a tool. Every client sees the shared ones, and those of its own audience."""
 Push = Callable[[dict[str, Any]], None]
 
-REPLY_MARGIN = 10.0
-"""We stop waiting this long before a client would, so that it hears the outcome."""
-
 IDLE_REFILL = 30 * 60.0
 RECENT_CALLS = 50
 INSIDE_FACTOR = 10
@@ -81,7 +78,7 @@ class McpClient:
     def introduce(self, name: str) -> None:
         """It can call itself anything, so it is marked, and cannot pass for a pane or for the user."""
         if self.is_outside:
-            self.actor.name = f"{name} (outside)"
+            self.actor.rename(f"{name} (outside)")
 
     def use_transport(self, transport: str) -> None:
         """A pane's client exists before it is known how its agent will connect."""
@@ -89,9 +86,6 @@ class McpClient:
 
     def act_as(self, actor: Actor) -> None:
         self.actor = actor
-
-    def expect_timeout(self, seconds: float) -> None:
-        self.actor.patience = max(seconds - REPLY_MARGIN, 1)
 
     def allow_panes(self, allowed: bool | None) -> None:
         self.may_use_panes = allowed

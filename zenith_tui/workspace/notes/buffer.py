@@ -170,10 +170,10 @@ class Buffer:
 class Anchor:
     """The place where an answer will land. What is typed at either edge stays outside it."""
 
-    def __init__(self, buffer: Buffer, start: int, end: int) -> None:
+    def __init__(self, buffer: Buffer, start: int, end: int, original: str | None = None) -> None:
         self.buffer = buffer
         self.start, self.end = start, end
-        self.original = self.text
+        self.original = self.text if original is None else original
 
     @property
     def text(self) -> str:
@@ -188,6 +188,10 @@ class Anchor:
 
     def insert(self, offset: int, text: str) -> None:
         self.buffer.replace(offset, offset, _with_line_feeds(text))
+
+    def on_a_copy(self) -> "Anchor":
+        """The same place in a copy of the buffer, to try an answer out."""
+        return Anchor(Buffer(self.buffer.path, self.buffer.text), self.start, self.end, self.original)
 
     def release(self) -> None:
         if self in self.buffer.anchors:

@@ -189,7 +189,7 @@ class Pane:
         return self.current_folder
 
     def rename(self, name: str) -> None:
-        self.actor.name = name
+        self.actor.rename(name)
         self.changed.emit()
 
     def update_profile(self, profile: Profile) -> None:
