@@ -12,7 +12,6 @@ from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.host.command_table import ControlRequest, command
 from zenith_tui.ui.display.display import Display
-from zenith_tui.ui.wiring import keymap_for
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.index.index import Index
 from zenith_tui.workspace.doctor.findings import Finding, bad_setting
@@ -56,6 +55,8 @@ class Checkup:
 
     @command("doctor")
     async def doctor(self, request: ControlRequest) -> Any:
+        from zenith_tui.ui.wiring import keymap_for  # Textual must not load before it is set up
+
         findings = await self.examine(request.env)
         keymap = keymap_for(self.config.settings, self.profiles.all.values())
         return msgspec.to_builtins([*findings, *map(bad_setting, keymap.problems)])
