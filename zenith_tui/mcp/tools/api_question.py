@@ -6,7 +6,7 @@ from typing import Literal
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call
-from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, rest_hint
+from zenith_tui.mcp.tools.paging import FOOTER_ROOM, PARTIAL, fitting, rest_hint
 from zenith_tui.vault import disk
 from zenith_tui.vault.index.index_requests import FindFileIn, ResolveLink, SuggestPaths
 from zenith_tui.vault.kinds import is_note
@@ -67,15 +67,10 @@ class ApiQuestion:
 
     def page(self, title: str, lines: list[str], total: int) -> str:
         """`lines` start at `offset`."""
-        shown, room = [f"{title}: {total or 'none'}"], self.call.room - FOOTER_ROOM - len(title)
-        for line in (cut_to(each, _LONGEST_LINE) for each in lines[: self.limit]):
-            if (room := room - len(line) - 1) < 0 and len(shown) > 1:
-                break
-            shown.append(line)
-        shown += rest_hint(self.offset + len(shown) - 1, total)
-        if self.call.index.progress:
-            shown.append(PARTIAL)
-        return "\n".join(shown)
+        cut = (cut_to(line, _LONGEST_LINE) for line in lines[: self.limit])
+        shown = fitting(cut, self.call.room - FOOTER_ROOM - len(title))[0]
+        footer = rest_hint(self.offset + len(shown), total) + [PARTIAL] * bool(self.call.index.progress)
+        return "\n".join([f"{title}: {total or 'none'}", *shown, *footer])
 
 
 async def suggestion(call: Call, path: str) -> str:

@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
 
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call, tool
-from zenith_tui.mcp.tools.paging import require_short
+from zenith_tui.mcp.tools.paging import fitting, require_short
 from zenith_tui.vault import disk
 from zenith_tui.vault.kinds import is_note
 from zenith_tui.vault.pattern import matching
@@ -18,6 +19,7 @@ Offset = Annotated[int, Meta(ge=0, le=10**9, description="Skip this many, as a c
 
 _HINT_ROOM = 100
 _FOLDERS_SHARE = 6
+_fitting = partial(fitting, gap=len(", "))
 
 
 @tool(read_only=True)
@@ -77,21 +79,10 @@ def _subfolders(view: View, folder: str) -> Iterable[str]:
 
 
 def _page(paths: Iterable[str], offset: int, room: int, narrower: Iterable[str] = ()) -> str:
-    fitting, more = _fitting(itertools.islice(paths, offset, None), room - _HINT_ROOM)
+    shown, more = _fitting(itertools.islice(paths, offset, None), room - _HINT_ROOM)
     if not more:
-        return "\n".join(fitting)
+        return "\n".join(shown)
     folders = ", ".join(_fitting(narrower, room // _FOLDERS_SHARE)[0])
     choice = f"\n[Or list one folder: {folders}]" if folders else ""
-    fitting = _fitting(fitting, room - _HINT_ROOM - len(choice))[0]
-    return "\n".join([*fitting, f"[Cut short. Go on with offset={offset + len(fitting)}.]{choice}"])
-
-
-def _fitting(names: Iterable[str], room: int) -> tuple[list[str], bool]:
-    """The first names that fit, and whether any is left over."""
-    taken: list[str] = []
-    for name in names:
-        room -= len(name) + 2
-        if room < 0 and taken:
-            return taken, True
-        taken.append(name)
-    return taken, False
+    shown = _fitting(shown, room - _HINT_ROOM - len(choice))[0]
+    return "\n".join([*shown, f"[Cut short. Go on with offset={offset + len(shown)}.]{choice}"])

@@ -1,5 +1,7 @@
 """What the reading tools say of a query that is too long, and of an answer that is not the whole."""
 
+from collections.abc import Iterable
+
 from zenith_tui.errors import ZenithError
 from zenith_tui.mcp.registry import Call
 
@@ -11,6 +13,16 @@ def require_short(call: Call, text: str, kind: str = "query") -> None:
     """A filter cannot be cut short as a search is: it would select more."""
     if len(text) > call.settings.query_characters:
         raise ZenithError(f"A {kind} has at most {call.settings.query_characters} characters. Shorten it.")
+
+
+def fitting(lines: Iterable[str], room: int, gap: int = 1) -> tuple[list[str], bool]:
+    """The first that fit, each with the gap after it, but at least one; and whether any is left over."""
+    taken: list[str] = []
+    for line in lines:
+        if (room := room - len(line) - gap) < 0 and taken:
+            return taken, True
+        taken.append(line)
+    return taken, False
 
 
 def rest_hint(reached: int, total: int) -> list[str]:

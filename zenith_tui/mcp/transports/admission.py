@@ -1,8 +1,10 @@
 """What every HTTP request must pass: its Host, its Origin, its token and its size."""
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from zenith_tui.config import Config
+from zenith_tui.errors import ZenithError
 from zenith_tui.mcp import jsonrpc
 from zenith_tui.mcp.access import OutsideToken
 from zenith_tui.mcp.jsonrpc import Message, RpcError
@@ -39,9 +41,16 @@ class Admission:
         self._bind = config.settings.bind
         self._outside = OutsideToken(config.vault)
 
-    def check_headers(self, request: web.Request) -> None:
+    @web.middleware
+    async def admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         if reason := objection(request.headers.get("Host"), request.headers.get("Origin"), self._bind):
-            raise Refusal(403, reason)
+            return Refusal(403, reason).response
+        try:
+            return await handler(request)
+        except Refusal as refusal:
+            return refusal.response
+        except ZenithError as error:
+            return Refusal(500, str(error)).response
 
     def check_token(self, request: web.Request) -> McpClient | None:
         """The pane or chat that the token belongs to; None for the token of outside clients."""

@@ -8,12 +8,10 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
-from aiohttp.typedefs import Handler
 
-from zenith_tui.errors import ZenithError
 from zenith_tui.mcp import jsonrpc
 from zenith_tui.mcp.calls import Services
-from zenith_tui.mcp.transports.admission import Admission, Refusal
+from zenith_tui.mcp.transports.admission import Admission
 from zenith_tui.mcp.transports.hooks import take_hook
 from zenith_tui.mcp.transports.sse import LegacySse
 from zenith_tui.mcp.transports.streamable import StreamableHttp
@@ -30,18 +28,7 @@ async def serving_http(
 ) -> AsyncIterator[None]:
     admission = Admission(services.config, clients)
     streamable, sse = StreamableHttp(services, clients, admission), LegacySse(services, admission)
-
-    @web.middleware
-    async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
-        try:
-            admission.check_headers(request)
-            return await handler(request)
-        except Refusal as refusal:
-            return refusal.response
-        except ZenithError as error:
-            return Refusal(500, str(error)).response
-
-    app = web.Application(middlewares=[admit], client_max_size=jsonrpc.MAX_MESSAGE_BYTES)
+    app = web.Application(middlewares=[admission.admit], client_max_size=jsonrpc.MAX_MESSAGE_BYTES)
     app.router.add_route("*", "/mcp", streamable.handle)
     app.router.add_get("/sse", sse.open, allow_head=False)
     app.router.add_post("/messages", sse.post)
