@@ -105,9 +105,9 @@ class Candidates:
                 return
 
     def _add(self, note: int) -> Candidate | None:
-        if note not in self.found and self._conditions.accepts(note):
-            self.found[note] = Candidate(note)
-        return self.found.get(note)
+        if not (candidate := self.found.get(note)) and self.accepts(note):
+            candidate = self.found[note] = Candidate(note)
+        return candidate
 
     def _gather(self, sql: str, expression: str, count: int) -> None:
         """The best row of each of the best notes."""

@@ -13,8 +13,7 @@ moves between the two.
 import math
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from operator import mul
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from zenith_tui.vault.disk import fold
@@ -28,7 +27,7 @@ from zenith_tui.vault.index.storage.table_rows import Section, plain_name
 from zenith_tui.vault.index.storage.tables import NOTE_SHIFT, IndexTables, as_json
 
 
-class SectionEvidence(NamedTuple):
+class SectionWeights(NamedTuple):
     bm25: float
     """As a part of the best candidate's."""
     has_all: float
@@ -42,7 +41,7 @@ class SectionEvidence(NamedTuple):
     """It holds a phrase that the query quotes."""
 
 
-class NameEvidence(NamedTuple):
+class NameWeights(NamedTuple):
     equal: float
     """But for case, accents and punctuation."""
     spelled: float
@@ -52,12 +51,6 @@ class NameEvidence(NamedTuple):
     covered: float
     """The part of the name's words that the query has, squared."""
     share: float
-
-
-class NoteEvidence(NamedTuple):
-    backlinks: float
-    """The logarithm of their number."""
-    so_called: float
 
 
 class Sliding(NamedTuple):
@@ -70,10 +63,12 @@ class Sliding(NamedTuple):
         return self.in_doubt + certainty * (self.if_certain - self.in_doubt)
 
 
-SECTION_WEIGHTS = SectionEvidence(bm25=4, has_all=3, together=1, all_together=3, exact=2, quoted=10)
+SECTION_WEIGHTS = SectionWeights(bm25=4, has_all=3, together=1, all_together=3, exact=2, quoted=10)
 SECTION_WEIGHTS_WITH_MEANING = SECTION_WEIGHTS._replace(bm25=0.5, together=3.5)
-NAME_WEIGHTS = NameEvidence(equal=8, spelled=1, inside=4, covered=4, share=3.5)
-NOTE_WEIGHTS = NoteEvidence(backlinks=0.5, so_called=9)
+NAME_WEIGHTS = NameWeights(equal=8, spelled=1, inside=4, covered=4, share=3.5)
+BACKLINKS_WEIGHT = 0.5
+"""For the logarithm of their number."""
+SO_CALLED_WEIGHT = 9
 TAGGED_WEIGHT = 10
 """For a tag that the query writes with `#`."""
 COVERAGE_WEIGHT = Sliding(13, 0)
@@ -102,6 +97,9 @@ class Ranked:
     path: str
     note_score: float
     backlinks: int
+    in_name: set[int]
+    """The numbers of the terms that its names have."""
+    matches: list[Match]
     name_score: float = 0.0
     section_score: float = -1.0
     share: float = 0.0
@@ -110,10 +108,7 @@ class Ranked:
     """Whether the query holds a whole name that is hardly chance: of several words, its rarest word, or
     a subject of the vault that is no commoner than the query's average word."""
     is_named: bool = False
-    in_name: set[int] = field(default_factory=set)
-    """The numbers of the terms that its names have."""
     section: Section = Section("", 1, 1, "")  # noqa: RUF009 - a tuple
-    matches: list[Match] = field(default_factory=list)
     focus: tuple[int, int] = (0, 0)
 
 
@@ -171,15 +166,20 @@ class Scorer:
 
     def _weigh_notes(self, candidates: dict[int, Candidate]) -> dict[int, Ranked]:
         ranked: dict[int, Ranked] = {}
-        for note, path, backlinks, *name in self._tables.db.execute(_NOTES, (as_json([*candidates]),)):
+        rows = self._tables.db.execute(_NOTES, (as_json([*candidates]),))
+        for note, path, backlinks, text, plain, terms, size in rows:
             if note not in ranked:
-                evidence = NoteEvidence(math.log(backlinks or 1), candidates[note].is_so_called)
-                ranked[note] = Ranked(note, path, _score(evidence, NOTE_WEIGHTS), backlinks)
-            self._weigh_name(ranked[note], *name)
+                score = (
+                    BACKLINKS_WEIGHT * math.log(backlinks or 1)
+                    + SO_CALLED_WEIGHT * candidates[note].is_so_called
+                )
+                ranked[note] = Ranked(note, path, score, backlinks, set(), [])
+            if not self._credit.keys().isdisjoint(terms.split()) or self._prefixes or plain == self._plain:
+                self._weigh_name(ranked[note], text, plain, terms, size)
         return ranked
 
     def _weigh_sections(
-        self, ranked: dict[int, Ranked], candidates: Collection[Candidate], weights: SectionEvidence
+        self, ranked: dict[int, Ranked], candidates: Collection[Candidate], weights: SectionWeights
     ) -> None:
         scores: dict[int, float] = {}
         for candidate in candidates:
@@ -189,9 +189,9 @@ class Scorer:
                 scores[candidate.note << NOTE_SHIFT] = 0.0
             scores |= candidate.sections
         best = max(scores.values(), default=0.0) or 1.0
-        for row, *columns in self._tables.db.execute(_SECTIONS, (as_json([*scores]),)):
-            section = self._sections[row] = Section(*columns)
-            self._weigh_section(ranked[row >> NOTE_SHIFT], section, scores[row] / best, weights)
+        for row in self._tables.db.execute(_SECTIONS, (as_json([*scores]),)):
+            section = self._sections[row[0]] = Section._make(row[1:])
+            self._weigh_section(ranked[row[0] >> NOTE_SHIFT], section, scores[row[0]] / best, weights)
 
     def _coverage(self, ranked: dict[int, Ranked], certainty: float) -> dict[int, float]:
         sections = {note: self._term_counts(each) for note, each in ranked.items()}
@@ -227,15 +227,20 @@ class Scorer:
         share = sum(self._matcher.shares[number] * credit for number, credit in found.items())
         inside = f" {terms} " in self._stems or (not plain.isascii() and plain in self._plain)
         covered = min(1.0, sum(found.values()) / size)
-        evidence = NameEvidence(
-            equal, equal and text.casefold() == self._spelled, inside * share**0.5, covered**2, share
+        weights = NAME_WEIGHTS
+        score = (
+            weights.equal * equal
+            + weights.spelled * (equal and text.casefold() == self._spelled)
+            + weights.inside * inside * share**0.5
+            + weights.covered * covered**2
+            + weights.share * share
         )
-        ranked.name_score = max(ranked.name_score, _score(evidence, NAME_WEIGHTS))
+        ranked.name_score = max(ranked.name_score, score)
         ranked.is_named |= equal
         is_subject = ranked.backlinks >= _BACKLINKS_OF_SUBJECT and share * len(self._matcher.terms) > 0.999
         ranked.is_name_meant |= equal or (inside and (size > 1 or 0 in found or is_subject))
 
-    def _weigh_section(self, ranked: Ranked, section: Section, bm25: float, weights: SectionEvidence) -> None:
+    def _weigh_section(self, ranked: Ranked, section: Section, bm25: float, weights: SectionWeights) -> None:
         matcher, count = self._matcher, len(self._matcher.terms)
         matches = matcher.find(section.text)
         together, start, end = matcher.densest(matches)
@@ -246,20 +251,20 @@ class Scorer:
                 quoted = True
                 if len(folded) == len(section.text):
                     start, end = found.span()
-        present = ranked.in_name.union([match[2] for match in matches])
-        ranked.share = max(ranked.share, sum(map(matcher.shares.__getitem__, present)))
-        evidence = SectionEvidence(
-            bm25,
-            count > 1 and len(present) == count,
-            together**2,
-            count > 2 and together > 0.999,
-            sum(map(matcher.shares.__getitem__, {match[2] for match in matches if match[3]})) ** 2,
-            quoted,
+        present, exact, share_of = {*ranked.in_name}, set(), matcher.shares.__getitem__
+        for _, _, term, has_typed_ending in matches:
+            present.add(term)
+            if has_typed_ending:
+                exact.add(term)
+        ranked.share = max(ranked.share, sum(map(share_of, present)))
+        score = (
+            weights.bm25 * bm25
+            + weights.has_all * (count > 1 and len(present) == count)
+            + weights.together * together**2
+            + weights.all_together * (count > 2 and together > 0.999)
+            + weights.exact * sum(map(share_of, exact)) ** 2
+            + weights.quoted * quoted
         )
-        if (score := _score(evidence, weights)) > ranked.section_score:
+        if score > ranked.section_score:
             ranked.section_score, ranked.section = score, section
             ranked.matches, ranked.focus = matches, (start, end)
-
-
-def _score(evidence: tuple[float, ...], weights: tuple[float, ...]) -> float:
-    return sum(map(mul, evidence, weights), 0.0)

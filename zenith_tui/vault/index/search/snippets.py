@@ -1,7 +1,7 @@
 """From a ranked note to a hit: the part of its section to show, as plain text."""
 
 from zenith_tui.vault.index.results import Hit
-from zenith_tui.vault.index.search.matches import excerpt, marks_within
+from zenith_tui.vault.index.search.matches import Match, excerpt, marks_within
 from zenith_tui.vault.index.search.ranking import Ranked
 from zenith_tui.vault.kinds import is_canvas, is_pdf
 from zenith_tui.vault.markdown.body import body_start
@@ -21,9 +21,8 @@ def hit_of(ranked: Ranked, size: int) -> Hit:
         trail = _ELLIPSIS + trail[-(size // 4) :]
     size = max(_SHORTEST_SNIPPET, size - len(ranked.path) - len(trail) - _REST_OF_TITLE)
     earliest = body_start(text) if first_line == 1 else 0
-    in_body = [match for match in ranked.matches if match[0] >= earliest]
-    elsewhere = ranked.in_name.union([match[2] for match in in_body])
-    if earliest >= len(text) or any(match[2] not in elsewhere for match in ranked.matches):
+    in_body = [match for match in ranked.matches if match[0] >= earliest] if earliest else ranked.matches
+    if earliest >= len(text) or (len(in_body) < len(ranked.matches) and _has_more_terms(ranked, in_body)):
         earliest = 0  # the properties are shown only if they alone have a term, or there is nothing else
     elif ranked.is_named:
         focus = earliest, earliest
@@ -32,15 +31,21 @@ def hit_of(ranked: Ranked, size: int) -> Hit:
     start, end = excerpt(text, earliest, focus, size)
     lead = _ELLIPSIS if text[earliest:start].strip() else ""
     marks = marks_within(ranked.matches, start, end)
-    markup = [] if is_pdf(ranked.path) else _markup(text, start, end)
+    has_pages = is_pdf(ranked.path)
+    markup = [] if has_pages else _markup(text, start, end)
     moved = _moved(marks, markup, len(lead) - start)
     if marks and not moved:  # it was found by a link's address, say, which must then be seen
         markup, moved = [], _moved(marks, [], len(lead) - start)
     shown = without(text, markup, start, end).rstrip("\n")
     snippet = lead + shown + (_ELLIPSIS if end < len(text) else "")
-    has_no_lines = is_canvas(ranked.path) or is_pdf(ranked.path)
-    line = first_line + (0 if has_no_lines else text.count("\n", 0, focus[0]))
+    line = first_line + (0 if has_pages or is_canvas(ranked.path) else text.count("\n", 0, focus[0]))
     return Hit(ranked.path, trail, first_line, last_line, line, snippet, moved)
+
+
+def _has_more_terms(ranked: Ranked, in_body: list[Match]) -> bool:
+    return not ranked.in_name.union([match[2] for match in in_body]).issuperset(
+        [match[2] for match in ranked.matches]
+    )
 
 
 def _markup(text: str, start: int, end: int) -> list[Span]:

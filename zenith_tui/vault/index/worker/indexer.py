@@ -182,7 +182,7 @@ class Indexer:
             return False
 
     def needs_merge(self) -> bool:
-        return bool(self.tables.meta("merge") or self.tables.meta("purge"))
+        return bool(self.tables.value("SELECT 1 FROM meta WHERE key IN ('merge', 'purge') AND value"))
 
     def merge_some(self) -> None:
         with self.tables.transaction():
