@@ -8,7 +8,7 @@ from typing import Literal
 import yaml
 
 from zenith_tui.errors import ZenithError
-from zenith_tui.vault.edits.yaml_lists import key_comment, nodes_of, with_commented_items
+from zenith_tui.vault.markdown.front_matter import NULLS
 from zenith_tui.vault.markdown.note import parse
 
 Scalar = str | bool | int | float
@@ -23,6 +23,8 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _TYPED = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"), re.compile("true|false")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _CHECKBOX = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_COMMENT = re.compile(r"[ \t]*#.*")
+_KEY_COMMENT = re.compile(r"[ \t]*:[ \t]*?\[?([ \t]+#.*)")
 _RESOLVER = yaml.resolver.Resolver()
 
 
@@ -82,12 +84,46 @@ class _Properties:
         key, old = self._pairs[place]
         if not self._json and not _is_single(name, operation, value):
             items = self._items(name, operation, value, old)
-            if rewritten := with_commented_items(source, key, old, items, self._end):
+            if rewritten := self._with_commented_items(key, old, items):
                 return rewritten
         written = self._written(name, operation, value, old)
         if isinstance(old, yaml.SequenceNode) and not old.flow_style:
-            written += key_comment(source, key)
+            written += comment[1] if (comment := _KEY_COMMENT.match(source, key.end_mark.index)) else ""
         return source[: key.end_mark.index] + written + source[self._end(old) :]
+
+    def _with_commented_items(
+        self, key: yaml.Node, old: yaml.Node, items: list[yaml.Node | str]
+    ) -> str | None:
+        """The source with `items` as the key's list; None if no comment is at stake.
+
+        An item that goes takes the comment on its own line with it. Comments on lines of their own all stay.
+        """
+        source = self._source
+        is_flow = isinstance(old, yaml.SequenceNode) and bool(old.flow_style)
+        if is_flow and old.start_mark.line == old.end_mark.line:
+            return None  # a comment can only follow the whole list
+        nodes, start, end = _nodes_of(old), key.end_mark.index, source.index("\n", self._end(old))
+        limits = [start, *(each for node in nodes for each in (node.start_mark.index, self._end(node))), end]
+        gaps = [source[first:last].split("\n") for first, last in zip(limits[::2], limits[1::2], strict=True)]
+        comments = [[found[0] if (found := _COMMENT.search(line)) else "" for line in gap] for gap in gaps]
+        if not any(map(any, comments)):
+            return None
+        is_block = isinstance(old, yaml.SequenceNode) and not is_flow
+        indent = " " * (old.start_mark.column if is_block else key.start_mark.column + 2)
+        lines = [":" + ("" if items else " []") + comments[0][0]]
+        loose = [list(filter(None, gap[1:])) for gap in comments]
+        """The comment lines above each item, and last those after the list."""
+        places = {id(node): place for place, node in enumerate(nodes)}
+        staying = {places[id(item)] for item in items if not isinstance(item, str)}
+        for place in sorted(set(places.values()) - staying):
+            loose[place], loose[place + 1] = [], loose[place] + loose[place + 1]
+        for item in items:
+            if isinstance(item, str):
+                lines.append(f"{indent}- {item}")
+            else:
+                place, text = places[id(item)], source[item.start_mark.index : self._end(item)]
+                lines += [*loose[place], f"{indent}- {text}{comments[place + 1][0]}"]
+        return source[:start] + "\n".join([*lines, *loose[-1]]) + source[end:]
 
     def _with_new(self, pair: str) -> str:
         source = self._source
@@ -130,7 +166,7 @@ class _Properties:
         self, name: str, operation: Operation, value: Value, old: yaml.Node | None
     ) -> list[yaml.Node | str]:
         """The list as it is to be: the nodes that stay, and the text of what is new."""
-        nodes, given = nodes_of(old), [value] if isinstance(value, Scalar) else value
+        nodes, given = _nodes_of(old), [value] if isinstance(value, Scalar) else value
         if operation == "remove":
             unwanted = set(map(comparable, given))
             if missing := unwanted - {comparable(node.value) for node in nodes}:
@@ -165,6 +201,15 @@ class _Properties:
         if isinstance(node, yaml.CollectionNode) and not node.flow_style:
             return self._end(node.value[-1] if isinstance(node, yaml.SequenceNode) else node.value[-1][1])
         return len(self._source[: node.end_mark.index].rstrip())
+
+
+def _nodes_of(value: yaml.Node | None) -> list[yaml.Node]:
+    """The items of a list. A lone value counts as one, unless it is null."""
+    if isinstance(value, yaml.SequenceNode):
+        return list(value.value)
+    if isinstance(value, yaml.ScalarNode) and not value.style and value.value in NULLS:
+        return []
+    return [value] if value and value.value else []
 
 
 def _is_like(old: yaml.Node | None, value: Scalar) -> bool:

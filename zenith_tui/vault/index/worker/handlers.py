@@ -90,13 +90,11 @@ def _list_links(view: IndexView, request: requests.ListLinks) -> list[results.Ou
         written = [(link.target, link.subpath, link.line, link.embed) for link in note.links]
     elif is_canvas(path) and (data := view.read(path)):
         written = [(target, "", line, False) for target, line in extract(path, data).links.items()]
-    links, load = (
-        [results.OutLink(*link, view.graph.resolve(link[0], path)) for link in written],
-        cache(view.note),
-    )
-    for link in links:
-        if link.path and link.subpath and (linked := load(link.path)):
-            link.lacks_subpath = not linked.locate(link.subpath)
+    links, load = [], cache(view.note)
+    for target, subpath, line, embed in written:
+        found = view.graph.resolve(target, path)
+        lacks_subpath = bool(found and subpath and (linked := load(found)) and not linked.locate(subpath))
+        links.append(results.OutLink(target, subpath, line, embed, found, lacks_subpath))
     return links
 
 
