@@ -13,10 +13,12 @@ import argparse
 import asyncio
 import os
 import random
+import shutil
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import search_queries
@@ -68,6 +70,20 @@ def measure_embedding(vault: Path, home: Path) -> None:
     started = time.perf_counter()
     megabytes = Zenith(vault, home, by_meaning=True).embed()
     print(f"words and meanings indexed in {time.perf_counter() - started:.1f} s, at most {megabytes:.0f} MB")
+
+
+def measure_beside_embedding(engine: Zenith, vault: Path, queries: list[Query]) -> None:
+    """Just after a twentieth of the notes were copied. The copies are removed afterwards."""
+    notes = sorted(vault.rglob("*.md"))[::20]
+    with tempfile.TemporaryDirectory(prefix="benchmark-", dir=vault) as folder:
+        for number, note in enumerate(notes):
+            shutil.copy(note, Path(folder, f"{number}.md"))
+        time.sleep(2)  # their words are indexed, and the model is at work
+        times, most = [], 0.0
+        for query in queries:
+            times.append(seconds(partial(engine.search, query.query)))
+            most = max(most, engine.megabytes())
+    print(f"  while {len(notes)} notes are embedded: {spread(times)}, at most {most:.0f} MB")
 
 
 def measure_tools(engine: Zenith, queries: list[Query]) -> None:
@@ -149,6 +165,8 @@ def main() -> None:
         ]
         for engine in (engine for engine in engines if options.only in (None, engine.name)):
             measure(engine, queries)
+            if options.meaning and isinstance(engine, Zenith):
+                measure_beside_embedding(engine, vault, queries)
             if with_tools := options.tools and isinstance(engine, Zenith):
                 measure_tools(engine, queries)
                 measure_following(engine, vault)
