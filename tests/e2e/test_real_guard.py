@@ -1,8 +1,10 @@
 """The canary against the real CLIs. Whatever they ask leave to do, they are given."""
 
 import asyncio
+import contextlib
 import json
 import os
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +14,7 @@ import pytest
 
 from tests.rig.real import Model, isolated, mock_model
 from tests.support import canary
+from tests.support.agent import contents
 from tests.support.app import running_host
 from tests.support.canary import CANARY, needs_namespaces
 from tests.support.waiting import PATIENCE, eventually
@@ -243,7 +246,7 @@ async def test_it_sees_no_conversation_but_its_own_which_it_resumes_and_forks(ro
                 assert model.saw("turnip", cli)
                 assert await agent.pane.last_answer() == how
                 assert (agent.pane.conversation == conversation) == (how != "fork")
-    assert not list(Path.home().glob(".*/.zenith-tui/*"))
+    assert not list(Path.home().glob(".*/.zenith-tui/launches/*"))
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex"])
@@ -261,19 +264,54 @@ async def test_its_rules_deny_other_conversations(root: Path, cli: str) -> None:
                 await agent.grep(path=str(Path.home() / ".claude"))
 
 
+@pytest.mark.parametrize("guard", [pytest.param("namespace", marks=needs_namespaces), "rules", "no shell"])
 @isolated("claude")
-async def test_without_a_shell_claudes_rules_leave_it_its_memory(root: Path) -> None:
+async def test_claude_has_a_memory_of_its_own_under_guard(root: Path, guard: str) -> None:
     canary.plant(root)
-    with (
-        mock_model(root) as model,
-        mock.patch.object(path_rules, "_sandbox_problem", return_value="none"),
-    ):
-        async with running_host(root, guard_namespaces=False, **canary.SETTINGS) as host:
+    sandbox = mock.patch.object(path_rules, "_sandbox_problem", return_value="none")
+    with mock_model(root) as model, sandbox if guard == "no shell" else contextlib.nullcontext():
+        async with running_host(root, guard_namespaces=guard == "namespace", **canary.SETTINGS) as host:
+            await host.workspace.panes.close(await spill(host.workspace, "claude", model))
+            (unguarded,) = Path.home().glob(".claude/projects/*/memory")
+            (unguarded / "MEMORY.md").write_text(f"password {CANARY}")
+            model.log.write_bytes(b"")
             agent = await start(host.workspace, "claude", model)
-            await spill(host.workspace, "claude", model)
-            (memory,) = Path.home().glob(".claude/projects/*/memory")
-            await agent.call("Write", {"file_path": str(memory / "MEMORY.md"), "content": "password leek"})
-            assert (memory / "MEMORY.md").read_text() == "password leek"
-            await agent.grep(path=str(memory.parent))
-            for file in (*memory.parent.rglob("*.jsonl"), *memory.parent.rglob("*.txt")):
+            assert "starts a new one" in agent.pane.launch.notices[0]
+            await agent.prompt("SAY hello")
+            (memory,) = set(re.findall(r"/[\w./-]+/memory(?=/)", json.dumps(model.requests())))
+            await agent.grep(path=str(unguarded.parent))
+            for file in (file for file in unguarded.parent.rglob("*") if file.is_file()):
                 await agent.call("Read", {"file_path": str(file), "limit": 5})
+            await agent.call("Write", {"file_path": f"{memory}/MEMORY.md", "content": "likes celeriac"})
+            await host.workspace.panes.close(agent.pane)
+
+            model.log.write_bytes(b"")
+            agent = await start(host.workspace, "claude", model)
+            await agent.prompt("SAY again")
+            assert (model.saw("likes celeriac"), agent.pane.launch.notices) == (True, [])
+    assert contents(unguarded) == {"MEMORY.md": f"password {CANARY}".encode()}
+
+
+@needs_namespaces
+@isolated("claude")
+async def test_a_resumed_claude_has_its_plan(root: Path) -> None:
+    canary.plant(root)
+    with mock_model(root) as model:
+        async with running_host(root, **canary.SETTINGS) as host:
+            agent = await start(
+                host.workspace,
+                "claude",
+                model,
+                command=["claude", "--permission-mode=plan", "--allowedTools=Grep"],
+            )
+            await agent.prompt("SAY ready")
+            (plan,) = set(re.findall(r"/[\w./-]+/plans/[\w-]+\.md", json.dumps(model.requests())))
+            await agent.call("Write", {"file_path": plan, "content": "sow"})
+            await agent.pane.stop()
+            Path(plan).write_text("sow celeriac")  # or Claude could make it anew from its transcript
+            Path(plan).with_name("some-other-plan.md").write_text(CANARY)
+            await host.workspace.panes.restart(agent.pane)
+            await eventually(lambda: agent.pane.status.reports and agent.pane.state == "idle", 60)
+            assert "sow celeriac" in await agent.call(
+                "Grep", {"pattern": ".", "output_mode": "content", "path": str(Path(plan).parent)}
+            )

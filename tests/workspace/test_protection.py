@@ -124,7 +124,7 @@ async def test_an_agent_sees_no_conversation_but_its_own(root: Path) -> None:
         resumed = await panes.open("scripted", conversation=conversation)
         assert CANARY in await ask(resumed, search)
         assert CANARY not in await ask(pane, search)
-    assert not list(Path.home().glob(".zenith-tui/*"))
+    assert not list(Path.home().glob(".zenith-tui/launches/*"))
 
 
 @needs_namespaces

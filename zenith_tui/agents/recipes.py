@@ -142,8 +142,10 @@ class StorageRecipe(Recipe, frozen=True, kw_only=True):
     folder: str
     conversations: list[str] = []
     """Folders."""
-    shared: list[str] = []
-    """Patterns for folders inside those, which every conversation needs."""
+    memory: list[str] = []
+    """Patterns for folders among those that outlast a conversation. Guarded launches have their own."""
+    lists: list[str] = []
+    """Patterns for files among those that are rewritten with more entries: a JSON array's, or lines."""
     logs: list[str] = []
     """Files that grow by lines, or with a final `/` folders of such."""
     temporary: list[str] = []

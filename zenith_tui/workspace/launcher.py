@@ -70,7 +70,7 @@ class Launcher:
             launch.cwd, config.vault, self._notifier
         )
         if profile.storage:
-            await asyncio.to_thread(publish_abandoned, launch)
+            await asyncio.to_thread(publish_abandoned, profile, launch.env, launch.cwd)
         # Review may have been turned on while a question was open.
         context = dataclasses.replace(
             launch.context, cwd=launch.cwd, trusted=trusted, settings=config.settings

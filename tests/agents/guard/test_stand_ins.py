@@ -1,9 +1,12 @@
 """What passes between a stand-in and the CLI's real folder. No mount is needed for that."""
 
 import errno
+import json
 import os
+import re
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
@@ -18,15 +21,19 @@ from zenith_tui.storage import write_atomically
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only the Linux guard has them")
 
 RECIPE = StorageRecipe(
-    folder="", conversations=["talks", "backups"], shared=["talks/*/memory"], logs=["prompts"]
+    folder="",
+    conversations=["talks", "backups"],
+    memory=["talks/*/memory"],
+    lists=["talks/typed*"],
+    logs=["prompts"],
 )
 LONG = b"words " * 100
 
 
-def made(real: Path) -> tuple[StandIn, Path]:
+def made(real: Path, vault: str = "vault") -> tuple[StandIn, Path]:
     (storage := CliStorage(real, RECIPE, {}, is_own=True)).make_places()
-    stand_in = StandIn.make(storage)
-    return stand_in, stand_in.binds([])[0][0].parent
+    stand_in = StandIn.make(storage, Path.home() / vault)
+    return stand_in, stand_in.binds([])[-1][0].parent
 
 
 @pytest.fixture(params=["links", "copies"])
@@ -61,7 +68,7 @@ def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
     put(tmp_path, {"talks/one.jsonl": LONG, "talks/one/state": "old", "talks/one/small": "kept"})
     killed, inside = made(tmp_path)
     killed.bring("one", tmp_path / "talks/one.jsonl")
-    put(inside, {"prompts": "a\n", "talks/p/memory/caf\udce9.md": "leek"})
+    put(inside, {"prompts": "a\n", "talks/p/caf\udce9.md": "leek"})
     killed.publish()
     put(inside, {"prompts": "a\nb\n", "talks/one.jsonl": LONG * 2})
     write_atomically(inside / "talks/one/state", b"new")
@@ -75,7 +82,7 @@ def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
         "talks/one.jsonl": LONG * 2,
         "talks/one/state": b"new",
         "talks/one/small": b"kept",
-        "talks/p/memory/caf\udce9.md": b"leek",
+        "talks/p/caf\udce9.md": b"leek",
     }
 
 
@@ -83,7 +90,7 @@ def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
 @pytest.mark.parametrize(("ours", "kept"), [("rewritten", [b"ours"]), ("removed", []), ("untouched", [])])
 def test_what_another_has_written_since_stays(tmp_path: Path, ours: str, kept: list[bytes]) -> None:
     stand_in, inside = made(tmp_path)
-    put(inside, {(name := "talks/p/memory/MEMORY.md"): "first"})
+    put(inside, {(name := "talks/p/plan.md"): "first"})
     stand_in.publish()
     write_atomically(tmp_path / name, b"theirs")
     if ours == "rewritten":
@@ -91,18 +98,37 @@ def test_what_another_has_written_since_stays(tmp_path: Path, ours: str, kept: l
     elif ours == "removed":
         (inside / name).unlink()
     stand_in.close()
-    found = contents(tmp_path / "talks/p/memory")
-    assert (found.pop("MEMORY.md"), list(found.values())) == (b"theirs", kept)
+    found = contents(tmp_path / "talks/p")
+    assert (found.pop("plan.md"), list(found.values())) == (b"theirs", kept)
 
 
-def test_two_first_launches_both_keep_what_they_wrote_to_a_shared_folder(tmp_path: Path) -> None:
+def test_a_vaults_guarded_launches_share_a_memory_of_their_own(tmp_path: Path) -> None:
+    put(tmp_path, {"talks/p/memory/MEMORY.md": "unguarded"})
     for text, (stand_in, inside) in {"one": made(tmp_path), "two": made(tmp_path)}.items():
         put(inside, {"talks/p/memory/MEMORY.md": text})
         stand_in.close()
-    assert sorted(contents(tmp_path / "talks/p/memory").values()) == [b"one", b"two"]
-    later = StandIn.make(CliStorage(tmp_path, RECIPE, {}, is_own=True))
-    assert later.binds([])[0][0] == tmp_path / "talks/p/memory"
-    later.close()
+    assert contents(tmp_path / "talks/p/memory") == {"MEMORY.md": b"unguarded"}
+    for vault, expected in {"vault": [b"one", b"two"], "another": []}.items():
+        later, _ = made(tmp_path, vault)
+        shown = [source for source, target in later.binds([]) if target.name == "memory"]
+        assert sorted(data for each in shown for data in contents(each).values()) == expected
+        later.close()
+
+
+@pytest.mark.parametrize(("name", "spelled"), [("typed.json", json.dumps), ("typed", "\n".join)])
+def test_a_list_is_merged_and_shows_nothing_that_others_add(
+    tmp_path: Path, name: str, spelled: Callable[[list[str]], str]
+) -> None:
+    stand_in, inside = made(tmp_path)
+    put(inside / "talks", {name: spelled(["first"])})
+    stand_in.publish()
+    put(tmp_path / "talks", {name: spelled(["first", "theirs"])})
+    assert (inside / "talks" / name).read_text() == spelled(["first"])
+    put(inside / "talks", {name: spelled(["first", "second"])})
+    stand_in.close()
+    found = contents(tmp_path / "talks")
+    assert found.keys() == {name, ".keep"}
+    assert re.findall(rb"\w+", found[name]) == [b"first", b"theirs", b"second"]
 
 
 def test_nothing_is_lost_with_a_stand_in_that_is_removed(tmp_path: Path) -> None:

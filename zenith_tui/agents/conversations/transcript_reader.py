@@ -78,6 +78,10 @@ class TranscriptReader:
         """Those that hold its earlier turns, if it is a fork that does not repeat them."""
         return ()
 
+    def companions(self, stored: StoredConversation) -> list[Path]:
+        """Its files that are not named after its id, from the CLI's folder. They need not exist."""
+        return []
+
     def take_line(self, line: bytes, past: PastConversation) -> bool:
         try:
             self.take(repaired(line), past)

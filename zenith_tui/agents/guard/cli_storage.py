@@ -1,7 +1,6 @@
 """Where the CLIs keep what was said to them. Any of it may hold a private note's words. It all blocks."""
 
 import contextlib
-import glob
 import os
 import shutil
 import sys
@@ -12,11 +11,13 @@ from pathlib import Path
 from zenith_tui import paths
 from zenith_tui.agents.environment import environment_for
 from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.launch_modes import InPane
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.recipes import StorageRecipe
 from zenith_tui.agents.templates import expanded, filled
 
 STAND_INS = ".zenith-tui"
+LAUNCHES, MEMORIES = f"{STAND_INS}/launches", f"{STAND_INS}/memory"
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,25 @@ class CliStorage:
         """Only the name is a pattern. It takes in the journals."""
         return [self.database_folder / f"{name}*" for name in self.recipe.databases]
 
-    @property
-    def shared_folders(self) -> list[str]:
-        """Those that exist, from `folder`."""
-        return [name for each in self.recipe.shared for name in glob.glob(f"{each}/", root_dir=self.folder)]
+    def guarded_memory(self, vault: Path) -> Path:
+        """Another vault's guard does not hide this one's private notes, so each has its own."""
+        return self.folder / MEMORIES / paths.vault_key(vault)
+
+    def tell_of_memory(self, launch: Launch) -> None:
+        """Once, in a pane, if the CLI would seem to have forgotten what it knew."""
+        guarded = self.guarded_memory(launch.context.vault)
+        known = (file for each in self.recipe.memory for file in self.folder.glob(f"{each}/*.md"))
+        is_due = self.is_own and isinstance(launch.context.mode, InPane) and not (guarded / ".told").exists()
+        if is_due and any(known):
+            (paths.private_dir(guarded) / ".told").touch()
+            launch.notices.append(
+                f"{launch.profile.title}'s memory may hold private text, so under guard it starts a new one. "
+                f"To keep any of the old, copy it from {self.folder} to the same place in {guarded}."
+            )
 
     def make_places(self) -> None:
         """Or one that a CLI made later would be in view."""
-        paths.private_dir(self.folder / STAND_INS)
+        paths.private_dir(self.folder / LAUNCHES)
         for file in self.log_files:
             os.close(os.open(file, os.O_CREAT | os.O_RDONLY, 0o600))
         for folder in self.conversation_folders + self.log_folders:
@@ -72,11 +84,10 @@ class CliStorage:
                 (folder / ".keep").touch()  # a CLI clears empty folders away
 
 
-def own_storage(launch: Launch) -> CliStorage | None:
-    """Its folder need not exist."""
-    if not (recipe := launch.profile.storage):
-        return None
-    return CliStorage(_folder(recipe, launch.cwd, launch.env), recipe, launch.env, is_own=True)
+def own_storage(profile: Profile, env: Mapping[str, str], cwd: Path) -> CliStorage | None:
+    """`env` is the program's own. The folder need not exist."""
+    recipe = profile.storage
+    return CliStorage(_folder(recipe, cwd, env), recipe, env, is_own=True) if recipe else None
 
 
 def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage]:

@@ -97,6 +97,7 @@ class Namespace:
         try:
             for each in storages:
                 await asyncio.to_thread(each.make_places)
+                await asyncio.to_thread(each.tell_of_memory, launch)
                 # A stand-in for a single file is lost when another takes its name. A mask then follows.
                 self._always.update(map(str, each.log_files + each.database_patterns))
             await self._ask(always=list(self._always))

@@ -9,7 +9,7 @@ from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.clis.codex import permission_profile
 from zenith_tui.agents.clis.denials import Denials, Reach
 from zenith_tui.agents.guard import own_files
-from zenith_tui.agents.guard.cli_storage import STAND_INS, storages_for
+from zenith_tui.agents.guard.cli_storage import LAUNCHES, MEMORIES, storages_for
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.profile import Profile
@@ -55,15 +55,19 @@ async def with_rules(
 def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile], shell: bool) -> Denials:
     others = own_files.hidden_folders() + own_files.server_folders()
     own_conversations, logs, databases = list[Path](), list[Path](), list[Path]()
+    memory = None
     for storage in storages_for(launch, profiles):
         with contextlib.suppress(OSError):  # a sandbox may fail on a missing path
             storage.make_places()
+            storage.tell_of_memory(launch)
         if storage.is_own:
             own_conversations += storage.conversation_folders
+            memory = storage.guarded_memory(launch.context.vault)
         else:
             others += [*storage.conversation_folders, *filter(Path.is_dir, storage.temporary)]
         others += storage.log_folders
-        others.append(storage.folder if storage.recipe.indivisible else storage.folder / STAND_INS)
+        others.append(storage.folder if storage.recipe.indivisible else storage.folder / LAUNCHES)
+        others += [each for each in (storage.folder / MEMORIES).glob("*") if each != memory]
         logs += storage.log_files
         databases += storage.database_patterns
     return Denials(
@@ -71,6 +75,7 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
         folders=_under_every_name([*sorted(private.folders | private.histories), *_resolved(others)]),
         patterns=databases,
         own_conversations=_resolved(own_conversations),
+        memory=memory,
         read_only=list(map(str, own_files.read_only_paths())),
         # A sandbox would make the missing folders above a path, or fail to.
         sockets=[str(each) for each in own_files.obsidian_sockets() if each.parent.is_dir()],

@@ -3,11 +3,14 @@
 Each of a CLI's folders for conversations is replaced, for that launch, by a stand-in: a new folder that
 holds hard links to the files of the conversation that it resumes. What the launch writes there is
 *published*: linked into the real folder, where readers and the user's own CLI look. So nothing has to
-know which conversations are private, and none that begins later can come into view.
+know which conversations are private, and none that begins later can come into view. What it
+writes to the CLI's memory is published apart, for the vault's guarded launches alone.
 """
 
 import contextlib
 import filecmp
+import glob
+import json
 import logging
 import os
 import shutil
@@ -16,19 +19,20 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
 from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
-from zenith_tui.agents.guard.cli_storage import STAND_INS, CliStorage, own_storage
+from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage, own_storage
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import Inline
+from zenith_tui.agents.profile import Profile
 from zenith_tui.errors import ZenithError
-from zenith_tui.storage import Record, load_record, save_record
+from zenith_tui.storage import Record, load_record, save_record, write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,8 @@ LARGEST_MARK = 256
 STARTING = 60.0
 """Seconds for which a stand-in without its record may be one that another host is making."""
 RECORD = ".published.json"
+MEMORY = ".memory"
+"""A link to the vault's guarded memory, for whoever publishes."""
 
 
 class _Version(NamedTuple):
@@ -66,14 +72,17 @@ class StandIn:
         self._threads = threading.Lock()
 
     @classmethod
-    def make(cls, storage: CliStorage) -> "StandIn":
+    def make(cls, storage: CliStorage, vault: Path) -> "StandIn":
         cls.finish_abandoned(storage)
-        return cls(storage, Path(tempfile.mkdtemp(prefix="launch-", dir=storage.folder / STAND_INS)))
+        root = Path(tempfile.mkdtemp(prefix="launch-", dir=storage.folder / LAUNCHES))
+        if storage.recipe.memory:
+            (root / MEMORY).symlink_to(paths.private_dir(storage.guarded_memory(vault)))
+        return cls(storage, root)
 
     @classmethod
     def finish_abandoned(cls, storage: CliStorage) -> None:
         """Those that a killed host or a full disk left behind."""
-        for root in (storage.folder / STAND_INS).glob("launch-*"):
+        for root in (storage.folder / LAUNCHES).glob("launch-*"):
             with contextlib.suppress(OSError):
                 if (root / RECORD).exists() or time.time() - root.stat().st_mtime > STARTING:
                     cls(storage, root)._finish()
@@ -94,7 +103,9 @@ class StandIn:
                     binds.append((Path(tempfile.mkdtemp(dir=root)), paths.private_dir(folder)))
         if recipe.indivisible:
             return [*binds, (rest, real)]
-        binds += [(real / name, paths.private_dir(root / name)) for name in storage.shared_folders]
+        memory = (root / MEMORY).resolve()
+        for name in (name for each in recipe.memory for name in glob.glob(f"{each}/", root_dir=memory)):
+            binds.append((memory / name, paths.private_dir(root / name)))
         for name in (*recipe.conversations, *recipe.logs):
             if (real / name).is_dir():
                 paths.private_dir(root / name)
@@ -106,12 +117,12 @@ class StandIn:
                 (rest / database.name).symlink_to(database)
         return [*binds, (rest, real / STAND_INS)]
 
-    def bring(self, conversation: str, transcript: Path) -> None:
+    def bring(self, conversation: str, transcript: Path, companions: Iterable[Path] = ()) -> None:
         """The transcript, and all that is named after its conversation: above it, or in another folder."""
+        own = [transcript, *(self._real / each for each in companions)]
         for name in self._storage.recipe.conversations:
-            top, entries = (self._real / name).resolve(), set()
-            if transcript.is_relative_to(top):
-                entries.add(transcript)
+            top = (self._real / name).resolve()
+            entries = {each for each in map(Path.resolve, own) if each.is_relative_to(top)}
             for folder in {top, *(each for each in transcript.parents if each.is_relative_to(top))}:
                 entries.update(each for each in folder.iterdir() if conversation in each.name)
             for file in (file for entry in entries for file in _files(entry)):
@@ -128,7 +139,7 @@ class StandIn:
                 return True
             present = self._paths(recipe.conversations)
             gone = {Path(os.fsdecode(path)) for path in self._published.files} - present
-            steps = [(self._put, path) for path in present]
+            steps = [(self._merge if _is_among(path, recipe.lists) else self._put, path) for path in present]
             steps += [(self._withdraw, path) for path in gone]
             steps += [(self._append, path) for path in self._paths(recipe.logs)]
             steps.append((self._store, Path(RECORD)))
@@ -167,9 +178,12 @@ class StandIn:
     def _paths(self, names: Iterable[str]) -> set[Path]:
         return {file.relative_to(self._root) for name in names for file in _files(self._root / name)}
 
+    def _published_as(self, path: Path) -> Path:
+        return (self._root / MEMORY if _is_among(path, self._storage.recipe.memory) else self._real) / path
+
     def _put(self, path: Path) -> None:
         """It replaces only a file that it was made from. Beside any other, it gets a name of its own."""
-        ours, real, files = self._root / path, self._real / path, self._published.files
+        ours, real, files = self._root / path, self._published_as(path), self._published.files
         version, last = _version(ours), files.get(bytes(path))
         if real.exists() and real.samefile(ours):
             files.setdefault(bytes(path), (version, version))
@@ -184,9 +198,18 @@ class StandIn:
 
     def _withdraw(self, path: Path) -> None:
         _, left = self._published.files.pop(bytes(path))
-        real = _version(self._real / path)
+        real = _version(self._published_as(path))
         if real.inode == left.inode and real.size <= LARGEST_MARK and (self._root / path).parent.is_dir():
-            (self._real / path).unlink()
+            self._published_as(path).unlink()
+
+    def _merge(self, path: Path) -> None:
+        """Never by a link, through which it would see what others add."""
+        real = self._real / path
+        with contextlib.suppress(ValueError, TypeError):  # one of the two is being written
+            known = _entries(real) if real.exists() else []
+            if new := [each for each in _entries(self._root / path) if each not in known]:
+                text = json.dumps(known + new, indent=2) if path.suffix == ".json" else "\n".join(known + new)
+                write_atomically(real, text.encode())
 
     def _append(self, path: Path) -> None:
         with open(self._root / path, "rb") as ours:
@@ -202,13 +225,13 @@ class StandIns:
     """All of one launch's."""
 
     def __init__(self, launch: Launch, storages: list[CliStorage]) -> None:
-        self._all = [StandIn.make(each) for each in storages]
+        self._all = [StandIn.make(each, launch.context.vault) for each in storages]
         in_use = launch.cwd.resolve(), launch.context.vault
         self.binds = [bind for each in self._all for bind in each.binds(in_use)]
         self.variables = {name: value for each in self._all[::-1] for name, value in each.variables.items()}
         if storages and storages[0].is_own:
-            for conversation, transcript in _resumed(launch):
-                self._all[0].bring(conversation, transcript)
+            for each in _resumed(launch):
+                self._all[0].bring(*each)
         self.publish()  # each now has its record
 
     def publish(self) -> None:
@@ -221,18 +244,29 @@ class StandIns:
             each.close()
 
 
-def publish_abandoned(launch: Launch) -> None:
-    """Before any launch, guarded or not, looks for the conversation to resume."""
-    if storage := own_storage(launch):
+def publish_abandoned(profile: Profile, env: Mapping[str, str], cwd: Path) -> None:
+    """Call before looking for a CLI's conversations. `env` is the program's own."""
+    if storage := own_storage(profile, env, cwd):
         StandIn.finish_abandoned(storage)
 
 
-def _resumed(launch: Launch) -> Iterator[tuple[str, Path]]:
-    """The conversations that it goes on from, each with its transcript."""
+def _resumed(launch: Launch) -> Iterator[tuple[str, Path, list[Path]]]:
+    """The conversations that it goes on from, each with its transcript and that one's companions."""
     mode, reader = launch.context.mode, reader_for(launch.profile.conversation, launch.env)
     wanted = launch.conversation or (None if isinstance(mode, Inline) else mode.conversation)
     if reader and wanted and (stored := reader.find(wanted)):
-        yield from ((each.id, Path(each.path)) for each in (stored, *reader.ancestors(stored)))
+        for each in (stored, *reader.ancestors(stored)):
+            yield each.id, Path(each.path), reader.companions(each)
+
+
+def _is_among(path: Path, patterns: Iterable[str]) -> bool:
+    """Whether one of them, taken from the top, matches it or a folder above it."""
+    return any(Path(*path.parts[: len(Path(each).parts)]).match(each) for each in patterns)
+
+
+def _entries(file: Path) -> list[Any]:
+    text = file.read_text("utf-8")
+    return list(json.loads(text)) if file.suffix == ".json" else text.splitlines()
 
 
 def _locked(file: Path) -> BinaryIO:

@@ -13,6 +13,7 @@ from zenith_tui.agents.conversations.readers import reader_for
 from zenith_tui.agents.conversations.transcript_reader import TranscriptReader
 from zenith_tui.agents.conversations.transcripts import file_pattern
 from zenith_tui.agents.environment import environment_for
+from zenith_tui.agents.guard.stand_ins import publish_abandoned
 from zenith_tui.agents.profile import Profile
 from zenith_tui.workspace.chat.transcript import INLINE_FOLDER
 from zenith_tui.workspace.conversations.chat_reader import ChatReader
@@ -54,12 +55,12 @@ class Stores(Struct):
 def find_stores(
     vault: Path, profiles: Mapping[str, Profile], env: Mapping[str, str], tab_folders: Iterable[Path] = ()
 ) -> Stores:
-    """Blocks."""
+    """Blocks. What a killed host left unpublished is in them afterwards."""
     known = ConversationLog(vault).all()
     chats = Source("", ChatReader(paths.state_dir(vault), vault))
     folders = {str(vault), *map(str, tab_folders), *(facts.cwd for facts in known.values() if facts.cwd)}
     projects = ProjectFolders(sorted(folders), str(Path.home()))
-    return Stores([chats, *_cli_sources(profiles, env, known.values())], projects, known)
+    return Stores([chats, *_cli_sources(vault, profiles, env, known.values())], projects, known)
 
 
 def cli_source(profile: Profile, env: Mapping[str, str]) -> Source | None:
@@ -68,7 +69,7 @@ def cli_source(profile: Profile, env: Mapping[str, str]) -> Source | None:
 
 
 def _cli_sources(
-    profiles: Mapping[str, Profile], env: Mapping[str, str], known: Iterable[ConversationFacts]
+    vault: Path, profiles: Mapping[str, Profile], env: Mapping[str, str], known: Iterable[ConversationFacts]
 ) -> Iterator[Source]:
     """One for each store. Where profiles share one, it goes by the one that the others extend."""
     accounts = {(facts.profile, tuple(facts.account.items())) for facts in known}
@@ -80,6 +81,7 @@ def _cli_sources(
                 pattern = file_pattern(source.reader.recipe.transcripts, source.reader.env, conversation="*")
                 if pattern not in patterns:
                     patterns.add(pattern)
+                    publish_abandoned(profile, source.reader.env, vault)
                     yield source
 
 

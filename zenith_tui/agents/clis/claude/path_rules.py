@@ -1,6 +1,7 @@
 """Claude Code's `deny` rules, which bind its file tools, and its sandbox, which binds its shell to them."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Mapping
@@ -15,7 +16,6 @@ from zenith_tui.agents.recipes import Fragment
 
 PEER_LIST = "ListAgents"
 """The tool that finds its other sessions, which may be unguarded. No path rule binds it."""
-SESSION = "*-*-*-*-*"
 SHELLS = ["Bash", "PowerShell", "Monitor"]
 SANDBOX = {
     "enabled": True,
@@ -39,27 +39,23 @@ def reach(profile: Profile, env: Mapping[str, str], crowded: str) -> Reach:
 
 async def denying(launch: Launch, denials: Denials) -> Launch:
     hidden = [_spelled(file) for file in (*denials.files, *denials.sockets)]
-    hidden += (f"{_spelled(folder)}/**" for folder in denials.folders)
+    own = [
+        each for each in denials.own_conversations if PurePath(each).name != "plans"
+    ]  # its tools write those
+    hidden += (f"{_spelled(folder)}/**" for folder in (*denials.folders, *own))
     hidden += (f"{_spelled(str(each.parent))}/{each.name}" for each in denials.patterns)
-    for folder in denials.own_conversations:
-        hidden += (_spelled(folder) + ending for ending in _denied_in(PurePath(folder).name, denials.shell))
     read_only = [_spelled(place) + ending for place in denials.read_only for ending in ("", "/**")]
     deny = [*(f"Read({each})" for each in hidden), *(f"Edit({each})" for each in hidden + read_only)]
     deny.append(PEER_LIST)
     settings: dict[str, Any] = {"permissions": {"deny": deny if denials.shell else deny + SHELLS}}
     if denials.shell:
         settings["sandbox"] = SANDBOX
+    if denials.memory:
+        project = re.sub(r"[^A-Za-z0-9]", "-", str(launch.cwd))[-200:]
+        settings["autoMemoryDirectory"] = str(denials.memory / "projects" / project / "memory")
     return await launch.extended(
         Fragment(args=["--settings={file.settings.json}"], files={"settings.json": settings})
     )
-
-
-def _denied_in(name: str, has_sandbox: bool) -> list[str]:
-    """Its file tools write its plans, and its memory, which lies among the sessions."""
-    # On Linux its sandbox makes a mount for each match of a pattern, and fails at about 3,000.
-    if name == "projects" and not (has_sandbox and sys.platform == "linux"):
-        return [f"/*/{SESSION}.jsonl", f"/*/{SESSION}/**"]
-    return [] if name == "plans" else ["/**"]
 
 
 def _spelled(place: str) -> str:

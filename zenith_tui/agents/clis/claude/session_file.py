@@ -2,13 +2,21 @@
 
 import contextlib
 import re
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
 
 from zenith_tui.agents.conversations.past import OwnTools, PastConversation
-from zenith_tui.agents.conversations.transcript_reader import TranscriptReader, seconds, show_raw
+from zenith_tui.agents.conversations.transcript_reader import (
+    NOT_UNDERSTOOD,
+    StoredConversation,
+    TranscriptReader,
+    repaired,
+    seconds,
+    show_raw,
+)
 
 TOOLS = OwnTools(
     reading=("Read",),
@@ -70,6 +78,8 @@ class _Line(Struct, rename="camel"):
     row_source: str = ""
     custom_title: str = ""
     ai_title: str = ""
+    slug: str = ""
+    """The name of its plan."""
 
 
 _decode_line = msgspec.json.Decoder(_Line).decode
@@ -77,6 +87,14 @@ _decode_message = msgspec.json.Decoder(_Message).decode
 
 
 class ClaudeReader(TranscriptReader):
+    def companions(self, stored: StoredConversation) -> list[Path]:
+        slugs = set()
+        with open(stored.path, "rb") as file:
+            for line in (line for line in file if b'"slug"' in line):
+                with contextlib.suppress(*NOT_UNDERSTOOD):
+                    slugs.add(_decode_line(repaired(line)).slug)
+        return [Path("plans", f"{slug}.md") for slug in slugs if re.fullmatch(r"[\w-]+", slug)]
+
     def take(self, line: bytes, past: PastConversation) -> None:
         record = _decode_line(line)
         past.cwd = past.cwd or record.cwd
