@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.launching import write_profile
 from tests.e2e.driving import crash, press, reach, until
 from tests.rig.real import CLIS, isolated, mock_model
 from tests.support.canary import needs_namespaces
@@ -59,7 +60,6 @@ def test_a_guarded_conversation_outlasts_a_killed_host(root, cli):
         zenith.run("connect", "kimi", "--write")
         zenith.run("--detached", "--profile", cli)
         say(1, "parsnip")
-        zenith.run("pane", "save", 1, "--to", "Talk.md")  # the turn is then on record as guarded
         crash(zenith)
         zenith.run("--detached")
         say(1, "turnip")
@@ -102,3 +102,34 @@ def test_a_script_may_have_read_any_note_and_a_plain_command_has_not(root, cli):
         run("sh show.sh")
         (root / "C.md").write_text("#HIDE\n")
         assert "a program that it ran may have read" in zenith.run("pane", "save", 1).stderr
+
+
+CONTINUE = {"codex": ["resume", "--last"], "gemini": ["--resume=latest"]}
+
+
+@needs_namespaces
+@pytest.mark.parametrize("cli", [*CLIS, "gemini", "copilot"])
+@isolated(*CLIS, "gemini", "copilot")
+def test_a_guarded_cli_continues_the_last_public_conversation_by_itself(root, cli):
+    def say(profile, word):
+        pane = int(zenith.run("pane", "new", profile).stdout)
+        zenith.run("pane", "send", pane, f"SAY {word}")
+        reach(zenith, pane, "done")
+        assert zenith.run("pane", "answer", pane).stdout == f"{word}\n"
+        saved = zenith.run("pane", "save", pane, "--to", f"Talk {pane}")
+        zenith.run("pane", "close", pane)
+        return (root / saved.stdout.strip()).read_text("utf-8").count("> SAY"), bool(saved.stderr)
+
+    (root / "Secret.md").write_text("#HIDE\n")
+    write_profile("loose", f'extends = "{cli}"\nguard = false')
+    command = json.dumps([cli, *CONTINUE.get(cli, ["--continue"])])
+    write_profile("again", f'extends = "{cli}"\ncommand = {command}\nconversation.start.args = []')
+    with mock_model(root) as model, using(root) as zenith:
+        for each in ("kimi", "gemini"):
+            zenith.run("connect", each, "--write")
+        zenith.run("--detached", "--profile", "shell")
+        assert (say(cli, "parsnip"), say("loose", "swordfish")) == ((1, False), (1, True))
+        model.log.write_bytes(b"")
+        assert say("again", "turnip") == (2, False)
+        assert (model.saw("parsnip"), model.saw("swordfish")) == (True, False)
+    assert not list(Path.home().glob(".[ckg]*/**/*launch-*"))

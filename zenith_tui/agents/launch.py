@@ -16,6 +16,7 @@ from zenith_tui.agents.ask_program import ask_program
 from zenith_tui.agents.config_entry import keep_entry
 from zenith_tui.agents.conversations import transcripts
 from zenith_tui.agents.conversations.readers import is_resumable
+from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.agents.environment import environment_for, proxy_exceptions, shell_arguments, user_shell
 from zenith_tui.agents.executables import NotInstalled, find
 from zenith_tui.agents.headless import fragments as headless
@@ -61,6 +62,8 @@ class Launch:
     command: tuple[str, ...] = ()
     fragments: tuple[Fragment, ...] = ()
     """`argv` is made of `command` and these, whose placeholders are filled in except for files."""
+    lend: Callable[[TranscriptReader, StoredConversation], Callable[[], None] | None] | None = None
+    """Under the Linux guard: shows it another conversation, and gives what takes that back. Both block."""
     publish: Callable[[], None] = lambda: None
     """Puts what it has written of its conversation where readers look, if the guard keeps that apart."""
     clean_up: Callable[[], None] = lambda: None

@@ -22,6 +22,7 @@ from zenith_tui.agents.launch_modes import InChat, Inline, InPane, Mode
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.program import Process, Program
 from zenith_tui.config import Config
+from zenith_tui.process.child import Child
 from zenith_tui.process.job import Job, start_job
 from zenith_tui.workspace.endpoints import Endpoints
 from zenith_tui.workspace.folder_trust import is_trusted, needs_trust
@@ -39,9 +40,10 @@ class Launcher:
         outer: OuterTerminal,
         notifier: Notifier,
         protection: Protection,
+        lend_conversations: Callable[[Pane, Launch], Awaitable[None]],
     ) -> None:
         self._config, self._endpoints, self._outer = config, endpoints, outer
-        self._notifier, self._protection = notifier, protection
+        self._notifier, self._protection, self._lend_conversations = notifier, protection, lend_conversations
 
     @property
     def env(self) -> Mapping[str, str]:
@@ -96,14 +98,12 @@ class Launcher:
         await pane_restriction(await located(pane.profile, context))
 
     async def start_pane(self, pane: Pane, conversation: str | None) -> None:
-        program = await self.launch(
-            pane.profile,
-            InPane(pane.id, conversation, fork=conversation == pane.fork_of),
-            pane.cwd,
-            env=pane.env,
-            token=pane.token,
-            spawn=lambda launch: pane.spawn(launch, self._config.settings),
-        )
+        async def spawn(launch: Launch) -> Child:
+            await self._lend_conversations(pane, launch)
+            return await pane.spawn(launch, self._config.settings)
+
+        mode = InPane(pane.id, conversation, fork=conversation == pane.fork_of)
+        program = await self.launch(pane.profile, mode, pane.cwd, env=pane.env, token=pane.token, spawn=spawn)
         pane.run(program)
         for notice in filter(None, (*program.protected.launch.notices, program.process.lacks)):
             self._notifier.notify(notice, "warning")

@@ -63,7 +63,14 @@ class Workspace:
         self.protection = Protection(
             config, profiles, self.changes, notifier, outer, lambda: self.restarts.review()
         )
-        launcher = Launcher(config, self.endpoints, outer, notifier, self.protection)
+        launcher = Launcher(
+            config,
+            self.endpoints,
+            outer,
+            notifier,
+            self.protection,
+            lambda *args: self.conversations.lender.lend_to(*args),
+        )
 
         self.tabs = Tabs(self.root, config.settings.layout)
         self.tiles = tiles = Tiles(self.tabs)

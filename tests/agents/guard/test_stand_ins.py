@@ -13,9 +13,10 @@ from unittest import mock
 import pytest
 
 from tests.support.agent import contents, put
+from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.agents.guard.cli_storage import CliStorage
 from zenith_tui.agents.guard.stand_ins import StandIn
-from zenith_tui.agents.recipes import StorageRecipe
+from zenith_tui.agents.recipes import ConversationRecipe, Fragment, StorageRecipe
 from zenith_tui.storage import write_atomically
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only the Linux guard has them")
@@ -36,6 +37,11 @@ def made(real: Path, vault: str = "vault") -> tuple[StandIn, Path]:
     return stand_in, stand_in.binds([])[-1][0].parent
 
 
+def stored(file: Path) -> tuple[TranscriptReader, StoredConversation]:
+    reader = TranscriptReader(ConversationRecipe(resume=Fragment()), {})
+    return reader, StoredConversation(file.stem, str(file), reader.stamp(file.stem, str(file)))
+
+
 @pytest.fixture(params=["links", "copies"])
 def either_disk(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
     if request.param == "copies":
@@ -48,7 +54,7 @@ def test_one_conversation_goes_in_and_all_that_is_written_comes_out(tmp_path: Pa
     others = {"talks/p/two.jsonl": b"two", "talks/index": b"of all", "talks/.cache/scan": b"of all"}
     put(tmp_path, own | others | {"prompts": b"earlier\n"})
     stand_in, inside = made(tmp_path)
-    stand_in.bring("one", tmp_path / "talks/p/one.jsonl")
+    stand_in.bring(*stored(tmp_path / "talks/p/one.jsonl"))
     assert contents(inside) == own | {"prompts": b"", ".lock": b""}
 
     put(inside, {"talks/p/one.jsonl": LONG * 2, "talks/index": "of one", "talks/mark": "", "prompts": "a\nb"})
@@ -67,7 +73,7 @@ def test_one_conversation_goes_in_and_all_that_is_written_comes_out(tmp_path: Pa
 def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
     put(tmp_path, {"talks/one.jsonl": LONG, "talks/one/state": "old", "talks/one/small": "kept"})
     killed, inside = made(tmp_path)
-    killed.bring("one", tmp_path / "talks/one.jsonl")
+    killed.bring(*stored(tmp_path / "talks/one.jsonl"))
     put(inside, {"prompts": "a\n", "talks/p/caf\udce9.md": "leek"})
     killed.publish()
     put(inside, {"prompts": "a\nb\n", "talks/one.jsonl": LONG * 2})
@@ -152,3 +158,24 @@ def test_what_could_not_be_published_is_by_the_next_launch(tmp_path: Path) -> No
     assert (tmp_path / "talks/one.jsonl").read_text() == "hello"
     assert (left.exists(), in_use.exists()) == (False, True)
     running.close()
+
+
+def test_a_lent_conversation_shows_nothing_later_and_can_be_gone_on_with(tmp_path: Path) -> None:
+    names = ("grows", "grown", "resumed", "deleted")
+    put(tmp_path, {f"talks/{name}.jsonl": "public" for name in names})
+    stand_in, inside = made(tmp_path)
+    judged = [stored(tmp_path / f"talks/{name}.jsonl") for name in names]
+    put(tmp_path, {"talks/grown.jsonl": "public, then private"})
+    loans = [stand_in.lend(*each) for each in judged]
+    put(tmp_path, {"talks/grows.jsonl": "public, then private"})
+    (tmp_path / "talks/deleted.jsonl").unlink()
+    put(inside, {"talks/resumed.jsonl": "public, and more"})
+    stand_in.publish()
+    resumed = {"resumed.jsonl": b"public, and more"}
+    assert contents(inside / "talks") == resumed | dict.fromkeys(["grows.jsonl", "deleted.jsonl"], b"public")
+    for take_back in filter(None, loans):
+        take_back()
+    assert contents(inside / "talks") == resumed
+    stand_in.close()
+    private = dict.fromkeys(["grows.jsonl", "grown.jsonl"], b"public, then private")
+    assert contents(tmp_path / "talks") == resumed | private

@@ -2,18 +2,23 @@
 
 import asyncio
 import json
+import os
 import shlex
 import sys
+import time
 from functools import partial
+from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.e2e.driving import send
 from tests.support import scripted_agent
 from tests.support.app import running_app, running_host
 from tests.support.canary import CANARY, SECRET, needs_namespaces
 from tests.support.chatting import answer_question, write
 from tests.support.transcript_samples import append
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, wait_for
 from zenith_tui import paths
 from zenith_tui.client import control
 from zenith_tui.errors import GUARDED, ZenithError
@@ -268,3 +273,57 @@ async def test_private_text_is_handed_over_only_after_asking_and_stays_private(h
             == []
         )
         assert (await saved(workspace, successor)).why_private
+
+
+@needs_namespaces
+async def test_a_guarded_agent_is_lent_its_folders_conversations_while_they_are_public(root, tmp_path):
+    scripted_agent.install()
+    scripted_agent.install("loose", guard=False)
+    write(root, {"Secret.md": SECRET, "Plan.md": "beetroot\n", "Gone.md": "beetle\n"})
+    search = 'RUN grep -rho -e "zebra[a-z]*" -e "beet[a-z][a-z]*" ~/.scripted | sort -u'
+    async with running_host(root) as host:
+        panes = host.workspace.panes
+        for profile, folder, prompt in (
+            ("scripted", root, "RUN cat Plan.md"),
+            ("scripted", root, "RUN cat Gone.md"),
+            ("scripted", root, "SAY beets"),
+            ("scripted", tmp_path, "SAY beetelsewhere"),
+            ("loose", root, "RUN cat Secret.md"),
+        ):
+            await ask(pane := await panes.open(profile, cwd=folder), prompt)
+            await host.workspace.conversations.of_pane(pane)
+            await panes.close(pane)
+        (root / "Gone.md").unlink()
+        pane, other = await panes.open("scripted"), await panes.open("scripted")
+        assert await ask(pane, search) == "beetroot\nbeets\nstatus 0"
+        write(root, {"Plan.md": "#HIDE beetroot\n"})
+        lent = Path(f"/proc/{other.pid}/root{Path.home()}/.scripted")
+        await eventually(lambda: len(list(lent.iterdir())) == 1)
+        assert await ask(other, search) == "beets\nstatus 0"
+
+
+@needs_namespaces
+@pytest.mark.parametrize("is_resumed_outside", [False, True])
+def test_a_turn_that_ends_as_the_host_is_killed_is_listed_and_stays_public(
+    zenith, root, home, is_resumed_outside
+):
+    scripted_agent.install(restore=False)
+    write(root, {"Secret.md": SECRET})
+    zenith.run("--detached", "--profile", "scripted")
+    send(zenith, 1, "RUN until test -e go; do sleep 0.05; done; echo parsnip")
+    wait_for(lambda: list(paths.state_dir(root).glob("open-turns/*.json")))
+    (host := psutil.Process(zenith.call("status")["pid"])).suspend()
+    (root / "go").touch()
+    (unpublished,) = wait_for(lambda: [f for f in home.rglob("*.jsonl") if '"agent"' in f.read_text()])
+    host.kill()
+    wait_for(lambda: zenith.run("status", check=False).returncode)
+    assert ".zenith-tui" in unpublished.parts
+    zenith.run("conversation", "list")
+    file = home / ".scripted" / unpublished.name
+    assert "parsnip" in file.read_text()
+    if is_resumed_outside:
+        append(file, [{"role": "agent", "text": CANARY}])
+        os.utime(file, (time.time() + 10,) * 2)
+    zenith.run("--detached", "--profile", "shell")
+    (listed,) = wait_for(lambda: zenith.json("conversation", "list", "parsnip"))
+    assert ("unguarded" in zenith.run("conversation", "save", listed["id"]).stderr) == is_resumed_outside

@@ -112,6 +112,7 @@ class Namespace:
             launch,
             argv=[*_command("enter"), *_addresses(self._held), *binds, "--", *argv],
             env=launch.env | variables | stand_ins.variables,
+            lend=stand_ins.lend,
             publish=stand_ins.publish,
             clean_up=stand_ins.close,
         )

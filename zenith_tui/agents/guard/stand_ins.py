@@ -2,9 +2,9 @@
 
 Each of a CLI's folders for conversations is replaced, for that launch, by a stand-in: a new folder that
 holds hard links to the files of the conversation that it resumes. What the launch writes there is
-*published*: linked into the real folder, where readers and the user's own CLI look. So nothing has to
-know which conversations are private, and none that begins later can come into view. What it
-writes to the CLI's memory is published apart, for the vault's guarded launches alone.
+*published*: linked into the real folder, where readers and the user's own CLI look. What it writes to the
+CLI's memory is published apart, for the vault's guarded launches alone. Another conversation comes into view
+only if it is *lent*, as a copy, which shows nothing that is added to it later.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -27,6 +27,7 @@ import msgspec
 
 from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
+from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage, own_storage
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import Inline
@@ -117,19 +118,45 @@ class StandIn:
                 (rest / database.name).symlink_to(database)
         return [*binds, (rest, real / STAND_INS)]
 
-    def bring(self, conversation: str, transcript: Path, companions: Iterable[Path] = ()) -> None:
+    def bring(
+        self, reader: TranscriptReader, stored: StoredConversation, *, copy: bool = False
+    ) -> list[Path]:
         """The transcript, and all that is named after its conversation: above it, or in another folder."""
-        own = [transcript, *(self._real / each for each in companions)]
+        transcript, brought = Path(stored.path), []
+        own = [transcript, *((self._real / each).resolve() for each in reader.companions(stored))]
         for name in self._storage.recipe.conversations:
             top = (self._real / name).resolve()
-            entries = {each for each in map(Path.resolve, own) if each.is_relative_to(top)}
+            entries = {each for each in own if each.is_relative_to(top)}
             for folder in {top, *(each for each in transcript.parents if each.is_relative_to(top))}:
-                entries.update(each for each in folder.iterdir() if conversation in each.name)
-            for file in (file for entry in entries for file in _files(entry)):
+                entries.update(each for each in folder.iterdir() if stored.id in each.name)
+            for file in {file for entry in entries for file in _files(entry)}:
                 with contextlib.suppress(FileNotFoundError):
                     path, real = Path(name, file.relative_to(top)), _version(file)
-                    _link(file, self._root / path)
-                    self._published.files[bytes(path)] = _version(self._root / path), real
+                    if bytes(path) not in self._published.files:
+                        _link(file, self._root / path, copy=copy)
+                        self._published.files[bytes(path)] = _version(self._root / path), real
+                        brought.append(path)
+        return brought
+
+    def lend(self, reader: TranscriptReader, stored: StoredConversation) -> Callable[[], None] | None:
+        """Gives what takes back all that the launch has not written to. None if it outgrew `stored`."""
+        files = self._published.files
+
+        def take_back() -> None:
+            with self._threads:
+                for path, version in lent.items():
+                    with contextlib.suppress(FileNotFoundError):
+                        if _version(self._root / path) == version:
+                            (self._root / path).unlink()
+                            files.pop(bytes(path), None)
+
+        with self._threads:
+            lent = {path: files[bytes(path)][0] for path in self.bring(reader, stored, copy=True)}
+        if reader.stamp(stored.id, stored.path) != stored.stamp:
+            take_back()
+            return None
+        self.publish()  # for its record
+        return take_back
 
     def publish(self) -> bool:
         """Whether all is now in the real folders."""
@@ -185,12 +212,14 @@ class StandIn:
         """It replaces only a file that it was made from. Beside any other, it gets a name of its own."""
         ours, real, files = self._root / path, self._published_as(path), self._published.files
         version, last = _version(ours), files.get(bytes(path))
+        if last and version == last[0]:
+            return
         if real.exists() and real.samefile(ours):
             files.setdefault(bytes(path), (version, version))
-        elif not real.exists() or (last and version != last[0] and _is_as_left(real, version, *last)):
+        elif not real.exists() or (last and _is_as_left(real, version, *last)):
             _link(ours, real)
             files[bytes(path)] = version, _version(real)
-        elif not (last and version == last[0]) and not filecmp.cmp(ours, real, shallow=False):
+        elif not filecmp.cmp(ours, real, shallow=False):
             beside = real.with_stem(f"{real.stem}-{self._root.name}")
             is_cache = any(folder.startswith(".") for folder in path.parts[1:-1])  # Kimi's index
             if not is_cache and not (beside.exists() and filecmp.cmp(ours, beside)):
@@ -229,9 +258,10 @@ class StandIns:
         in_use = launch.cwd.resolve(), launch.context.vault
         self.binds = [bind for each in self._all for bind in each.binds(in_use)]
         self.variables = {name: value for each in self._all[::-1] for name, value in each.variables.items()}
+        self.lend = None
         if storages and storages[0].is_own:
-            for each in _resumed(launch):
-                self._all[0].bring(*each)
+            self.lend = None if storages[0].recipe.indivisible else self._all[0].lend
+            _bring_resumed(launch, self._all[0])
         self.publish()  # each now has its record
 
     def publish(self) -> None:
@@ -250,13 +280,12 @@ def publish_abandoned(profile: Profile, env: Mapping[str, str], cwd: Path) -> No
         StandIn.finish_abandoned(storage)
 
 
-def _resumed(launch: Launch) -> Iterator[tuple[str, Path, list[Path]]]:
-    """The conversations that it goes on from, each with its transcript and that one's companions."""
+def _bring_resumed(launch: Launch, stand_in: StandIn) -> None:
     mode, reader = launch.context.mode, reader_for(launch.profile.conversation, launch.env)
     wanted = launch.conversation or (None if isinstance(mode, Inline) else mode.conversation)
     if reader and wanted and (stored := reader.find(wanted)):
         for each in (stored, *reader.ancestors(stored)):
-            yield each.id, Path(each.path), reader.companions(each)
+            stand_in.bring(reader, each)
 
 
 def _is_among(path: Path, patterns: Iterable[str]) -> bool:
@@ -303,12 +332,12 @@ def _is_as_left(file: Path, ours: _Version, ours_then: _Version, real_then: _Ver
     return real == real_then or (was_linked and real.written <= ours.written)
 
 
-def _link(source: Path, target: Path) -> None:
+def _link(source: Path, target: Path, *, copy: bool = False) -> None:
     """Or copy, between disks and on one without links."""
     passing = paths.private_dir(target.parent) / f".{os.getpid()}-{threading.get_ident()}.tmp"
     try:
         try:
-            os.link(source, passing)
+            (shutil.copy2 if copy else os.link)(source, passing)
         except OSError:
             shutil.copy2(source, passing)
         os.replace(passing, target)

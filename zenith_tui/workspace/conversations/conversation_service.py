@@ -14,6 +14,7 @@ from zenith_tui.workspace.chat.transcript import Turn
 from zenith_tui.workspace.conversations.chat_turns import ChatTurns
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.handover import Handover
+from zenith_tui.workspace.conversations.lender import Lender
 from zenith_tui.workspace.conversations.lookup import FoundConversation, Lookup
 from zenith_tui.workspace.conversations.pane_turns import PaneTurns
 from zenith_tui.workspace.conversations.provenance import Provenance
@@ -52,7 +53,8 @@ class Conversations:
         self._log = log = ConversationLog(config.vault)
         self._provenance = provenance = Provenance(config, log, protection)
         self.lookup = lookup = Lookup(profiles, tabs, outer, chat, log)
-        self._pane_turns = turns = PaneTurns(panes, log, provenance)
+        self._pane_turns = turns = PaneTurns(config.vault, panes, log, provenance)
+        self.lender = Lender(panes, log, provenance)
         self.chat_turns = ChatTurns(config, chat, profiles, log, provenance, lookup.with_all_shown)
         self.resumer = Resumer(config.vault, panes, tiles, chat, notifier)
         self.handover = Handover(config, profiles, panes, notifier, turns, provenance, self.of_pane)
@@ -74,6 +76,7 @@ class Conversations:
         return NoteSaver(self._config, self._vault, self._log)
 
     def start(self) -> None:
+        self._pane_turns.finish_abandoned(self.lookup.with_all_shown)
         self._retagger.check_soon()
 
     def knows_private(self, pane: Pane) -> bool:

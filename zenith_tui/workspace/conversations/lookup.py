@@ -8,8 +8,9 @@ import contextlib
 
 import msgspec
 
-from zenith_tui.agents.accounts import with_account
+from zenith_tui.agents.accounts import Account, with_account
 from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.guard.stand_ins import publish_abandoned
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.workspace.chat.chat import Chat
@@ -67,10 +68,13 @@ class Lookup:
             )
         return found
 
-    def with_all_shown(self, profile_name: str, conversation: str) -> PastConversation | None:
+    def with_all_shown(
+        self, profile_name: str, conversation: str, account: Account | None = None
+    ) -> PastConversation | None:
         """Blocks."""
         profile = self._profiles.all.get(profile_name)
-        if source := profile and cli_source(profile, self._outer.env):
+        if profile and (source := cli_source(profile, with_account(self._outer.env, account or {}))):
+            publish_abandoned(profile, source.reader.env, self._tabs.vault)
             with contextlib.suppress(OSError):
                 if stored := source.reader.find(conversation):
                     return source.reader.whole(stored, keeps_shown=True)

@@ -5,15 +5,16 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from weakref import WeakKeyDictionary, WeakSet
 
 from msgspec.structs import replace
 
-from zenith_tui.agents.accounts import account_of
-from zenith_tui.agents.conversations.past import PastTurn
+from zenith_tui.agents.accounts import Account, account_of
+from zenith_tui.agents.conversations.past import PastConversation, PastTurn
 from zenith_tui.agents.conversations.tracker import ConversationTracker
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
@@ -21,6 +22,7 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.signals import in_background
 from zenith_tui.vault.disk import FileId
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
+from zenith_tui.workspace.conversations.open_turns import HEARTBEAT, OpenTurn, OpenTurns
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
 from zenith_tui.workspace.conversations.task_queue import TaskQueue
@@ -32,6 +34,8 @@ log = logging.getLogger(__name__)
 BEFORE_WORK = 1.0
 """A CLI stamps a prompt a moment before it says that it works."""
 AFTER_SUBMIT = 5.0
+AFTER_WORK = 5.0
+"""By then its transcript has been read to the end."""
 MOST_PERIODS = 50
 
 
@@ -45,6 +49,7 @@ class _Period:
     is_exposed: bool
     is_delegated: bool
     """Another agent wrote the prompt, from whatever it had read."""
+    turns_before: int
 
 
 @dataclass
@@ -54,6 +59,7 @@ class _Followed:
     started: float = 0.0
     conversation: str = ""
     turn_count: int = 0
+    turns_read: int = 0
     periods: deque[_Period] = field(default_factory=lambda: deque(maxlen=MOST_PERIODS))
     given: dict[str, FileId] | None = field(default_factory=dict)
     """The notes behind text that it was handed; None if that text was private."""
@@ -63,8 +69,9 @@ class _Followed:
 
 
 class PaneTurns:
-    def __init__(self, panes: Panes, log: ConversationLog, provenance: Provenance) -> None:
+    def __init__(self, vault: Path, panes: Panes, log: ConversationLog, provenance: Provenance) -> None:
         self._panes, self._log, self._provenance = panes, log, provenance
+        self._open_turns = OpenTurns(vault)
         self._followed: WeakKeyDictionary[Pane, _Followed] = WeakKeyDictionary()
         self._trackers: WeakSet[ConversationTracker] = WeakSet()
         self._recording = TaskQueue()
@@ -86,6 +93,23 @@ class PaneTurns:
     def earlier(self, pane: Pane) -> dict[str, str]:
         """By profile, the conversations that this tile had before. The caller may add to them."""
         return self._of(pane).earlier
+
+    def finish_abandoned(self, read: Callable[[str, str, Account], PastConversation | None]) -> None:
+        """Record the turns that a killed host could not. `read` is `Lookup.with_all_shown`."""
+
+        async def finish() -> None:
+            for left, last_beat in await asyncio.to_thread(list, self._open_turns.take_abandoned()):
+                past = await asyncio.to_thread(read, left.profile, left.conversation, left.account)
+                if past and left.is_last_of(past, last_beat):
+                    turn = replace(past.turn, has_unknown_reads=True) if left.is_delegated else past.turn
+                    key = turn_key(past.id, len(past.turns) - 1, turn)
+                    were_private = PrivatePaths(files=left.private_files, folders=left.private_folders)
+                    await self._provenance.vouch(key, turn, Path(left.cwd), were_private, left.given)
+                if past and not (await asyncio.to_thread(self._log.facts, past.id)).cwd:
+                    facts = {"profile": left.profile, "cwd": left.cwd, "account": left.account}
+                    await asyncio.to_thread(self._log.update, past.id, **facts)
+
+        self._recording.add(finish)
 
     async def settle(self) -> None:
         """Until all that has been read is recorded."""
@@ -115,7 +139,20 @@ class PaneTurns:
         followed, now = self._of(pane), time.time()
         start = max(now - BEFORE_WORK, followed.started)
         private, is_delegated = self._provenance.private_now, bool(pane.prompted_by)
-        followed.periods.append(_Period(start, now + length, private, self._is_exposed(pane), is_delegated))
+        period = _Period(
+            start, now + length, private, self._is_exposed(pane), is_delegated, followed.turns_read
+        )
+        followed.periods.append(period)
+        in_background(self._keep_open(pane, period))
+
+    async def _keep_open(self, pane: Pane, period: _Period) -> None:
+        """Until the next period takes over, or this one's turn has been recorded."""
+        followed, launch, is_open = self._of(pane), pane.launch, True
+        while is_open and followed.periods[-1] is period:
+            is_open = pane.running and pane.launch is launch and time.time() < period.end + AFTER_WORK
+            turn = _open_turn(pane, followed, period) if is_open else None
+            self._recording.add(partial(asyncio.to_thread, self._open_turns.beat, pane.id, turn))
+            await asyncio.sleep(HEARTBEAT)
 
     def _is_exposed(self, pane: Pane) -> bool:
         prompters = [other for other in self._panes.values() if other.name == pane.prompted_by]
@@ -140,6 +177,7 @@ class PaneTurns:
             followed.conversation, followed.turn_count = conversation, 0 if is_ours else max(turns) + 1
             followed.seen.clear()
             await self._enter(pane, conversation)
+        followed.turns_read = max(turns) + 1
         for number, turn in turns.items():
             key, periods = turn_key(conversation, number, turn), _periods_of(followed, number, turn)
             if not periods:
@@ -151,7 +189,7 @@ class PaneTurns:
                     turn = replace(turn, has_unknown_reads=True)
                 await self._provenance.vouch(key, turn, launch.cwd, periods[0].were_private, followed.given)
         seen = await self._provenance.seen_in(conversation, turns)
-        new = set(seen or ()) - followed.seen
+        new = (seen or set()) - followed.seen
         followed.seen |= new
         is_private = seen is None or bool(await self._provenance.private_among(new))
         knew_private = followed.knows_private and not is_another
@@ -175,6 +213,26 @@ class PaneTurns:
             behind_chat=False,
             earlier=dict(earlier),
         )
+
+
+def _open_turn(pane: Pane, followed: _Followed, period: _Period) -> OpenTurn | None:
+    """A conversation that it resumes must have been read first, to tell the earlier turns from its own."""
+    launch = pane.launch
+    conversation = followed.conversation or (launch and not launch.resumed and launch.conversation)
+    if not conversation or period.is_exposed or followed.given is None:
+        return None
+    return OpenTurn(
+        profile=pane.profile.name,
+        account=account_of(pane.profile, pane.env),
+        cwd=str(pane.folder),
+        conversation=conversation,
+        start=period.start,
+        first_number=max(followed.turn_count, period.turns_before),
+        private_files=period.were_private.files,
+        private_folders=period.were_private.folders,
+        given=followed.given,
+        is_delegated=period.is_delegated,
+    )
 
 
 def _periods_of(followed: _Followed, number: int, turn: PastTurn) -> list[_Period]:

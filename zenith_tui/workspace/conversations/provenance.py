@@ -92,29 +92,28 @@ class Provenance:
     async def retract(self, key: str) -> None:
         await asyncio.to_thread(self._log.set_guarded, key, None)
 
-    async def seen_in(self, conversation: str, turns: Mapping[int, PastTurn]) -> list[SeenNote] | None:
+    async def seen_in(self, conversation: str, turns: Mapping[int, PastTurn]) -> set[SeenNote] | None:
         """In these turns, by number; None unless all were guarded."""
 
-        def look_up() -> list[SeenNote] | None:
+        def look_up() -> set[SeenNote] | None:
             said = {turn_key(conversation, number, turn): len(turn.said) for number, turn in turns.items()}
             found = self._log.guarded(said)
             is_whole = all(key in found and found[key].said >= count for key, count in said.items())
-            return [note for each in found.values() for note in each.notes.items()] if is_whole else None
+            return {note for each in found.values() for note in each.notes.items()} if is_whole else None
 
         return await asyncio.to_thread(look_up)
 
     async def notes_of(self, past: PastConversation) -> dict[str, FileId] | None:
         """All that it has seen; None if that is not known."""
-        notes = await self._seen_by(past)
+        notes = await self.seen_by(past)
         return None if notes is None else dict(notes)
 
-    async def why_private(self, past: PastConversation) -> str:
-        """Empty if it is public."""
-        if (seen := await self._seen_by(past)) is None:
+    async def why_private(self, past: PastConversation, *, rescan: bool = True) -> str:
+        """Empty if it is public. A launch has just looked at the vault, and needs no `rescan`."""
+        if (notes := await self.seen_by(past)) is None:
             return UNGUARDED
-        notes = set(seen)
         guard, named = self._protection.guard, {note for note in notes if not _is_listing(note)}
-        private = self.private_now if notes == named else await guard.current()
+        private = await guard.current() if rescan and notes != named else self.private_now
         if notes != named and guard.why_unknown:
             return "it ran a program, and it is unknown which notes are private"
 
@@ -127,7 +126,7 @@ class Provenance:
 
         return await asyncio.to_thread(judge)
 
-    async def _seen_by(self, past: PastConversation) -> list[SeenNote] | None:
+    async def seen_by(self, past: PastConversation) -> set[SeenNote] | None:
         return None if past.is_partial else await self.seen_in(past.id, dict(enumerate(past.turns)))
 
     def _files_behind(self, notes: set[SeenNote], private: PrivatePaths) -> dict[SeenNote, list[SeenNote]]:
