@@ -10,6 +10,8 @@ import pytest
 from tests.agents.launching import write_profile
 from tests.e2e.driving import ask, pane, press, reach, send, show, until
 from tests.rig.real import isolated, mock_model
+from tests.support.agent import put
+from tests.support.canary import needs_namespaces
 from tests.support.session import using
 from zenith_tui import paths
 
@@ -160,3 +162,38 @@ def test_no_prompt_answers_the_question_of_trust(root, cli):
         for text in ("1", "yes, go on"):
             assert "question" in zenith.fails("pane", "send", 1, text)
         assert "Do you trust" in zenith.read(1)
+
+
+@needs_namespaces
+@each_cli
+@isolated(*CLIS)
+def test_its_tools_find_nothing_that_an_unguarded_one_saw(root, cli):
+    def run(number, prompt):
+        send(zenith, number, prompt)
+        reach(zenith, number, "done")
+
+    (root / "Diary.md").write_text("#HIDE\nThe password is zebrafinch.\n")
+    (root / "search.sh").write_text(
+        'grep -raho -e "zebraf[a-z]*" -e "Sow thin[a-z]*" . ~/.[a-z]* | sort -u\n'
+    )
+    write_profile(cli, f"command = {json.dumps([cli, NEVER_ASK[cli]])}")
+    write_profile("loose", f'extends = "{cli}"\nguard = false')
+    with started(root, cli) as (zenith, model):
+        run(1, "SAY hello")
+        zenith.run("pane", "new", "loose")
+        run(2, shell(cli, "yes $(tail -1 Diary.md) | head -9000 # zebrafinch"))
+        zenith.run("pane", "close", 2)
+        for memory in Path.home().glob(".gemini/tmp/*/chats"):
+            put(memory.parent, {"memory/MEMORY.md": "zebrafinch"})
+        model.log.write_bytes(b"")
+        zenith.run("pane", "new", cli)
+        for number in (1, 3):
+            run(number, shell(cli, "sh search.sh"))
+        if cli == "opencode":
+            for place in ("", ".local/share/opencode/opencode.db", ".local/share/opencode/opencode.db-wal"):
+                run(3, call("grep", pattern="zebra.inch", path=str(Path.home() / place), include="*"))
+            zenith.run("pane", "close", 3)
+            assert len(zenith.json("conversation", "list")) == 3
+        assert model.saw("Sow thinly")
+        assert not model.saw("zebrafinch"), json.dumps(model.requests()).partition("zebrafinch")[0][-300:]
+    assert not list(Path.home().glob(".*/**/*launch-*"))

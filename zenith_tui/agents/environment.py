@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from zenith_tui import __version__
@@ -59,6 +60,13 @@ def user_shell(env: Mapping[str, str]) -> str:
     if sys.platform == "win32":
         return "pwsh.exe" if shutil.which("pwsh.exe", path=env.get("PATH")) else "powershell.exe"
     return env["SHELL"] if shutil.which(env.get("SHELL", ""), path=env.get("PATH")) else "/bin/sh"
+
+
+def posix_shell(env: Mapping[str, str]) -> Path:
+    """Agents write their commands for one, whatever the user's own is."""
+    own = user_shell(env)
+    name = own if Path(own).name in ("bash", "zsh", "ksh", "dash", "sh") and "SHELL" in env else "bash"
+    return Path(shutil.which(name, path=env.get("PATH")) or "/bin/sh")
 
 
 def shell_arguments(line: str, args: Sequence[str]) -> list[str]:

@@ -153,8 +153,8 @@ class StorageRecipe(Recipe, frozen=True, kw_only=True):
     databases: list[str] = []
     """Patterns for SQLite files that it can do without, or makes anew where `database_variable` points."""
     database_variable: str = ""
-    indivisible: bool = False
-    """One file holds every conversation, so `folder` is hidden only from other CLIs."""
+    indivisible: Fragment | None = None
+    """If one file holds every conversation, the CLI must see `{folder}`. This keeps its tools from there."""
 
 
 class Login(Recipe, frozen=True, kw_only=True):

@@ -56,7 +56,7 @@ class CliStorage:
     @property
     def database_patterns(self) -> list[Path]:
         """Only the name is a pattern. It takes in the journals."""
-        return [self.database_folder / f"{name}*" for name in self.recipe.databases]
+        return [self.database_folder / f"{expanded(name, self.env)}*" for name in self.recipe.databases]
 
     def guarded_memory(self, vault: Path) -> Path:
         """Another vault's guard does not hide this one's private notes, so each has its own."""
@@ -103,7 +103,7 @@ def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage
                     paths.private_dir(folder)
             if os.path.isdir(folder):
                 found.setdefault(folder, CliStorage(folder, recipe, env, is_own))
-    return [each for each in found.values() if not (each.is_own and each.recipe.indivisible)]
+    return list(found.values())
 
 
 def _folder(recipe: StorageRecipe, cwd: Path, env: Mapping[str, str]) -> Path:

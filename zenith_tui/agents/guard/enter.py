@@ -1,10 +1,11 @@
 """Runs an agent behind the masks.
 
     enter USER_NAMESPACE MOUNT_NAMESPACE [SOURCE TARGET]... -- PROGRAM ARGUMENT...
+    enter - - [SOURCE TARGET]... -- PROGRAM ARGUMENT...
 
 Each source is mounted on its target for this agent alone. It gets a user namespace of its own inside the mask
 daemon's. So it has no power over the mounts, cannot look into any process but its own, and can be told from
-every other when it calls the host.
+every other when it calls the host. With dashes it is behind the masks already, and only adds those mounts.
 """
 
 import os
@@ -23,7 +24,10 @@ def main() -> None:
     binds, argv = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
     try:
         folder = os.getcwd()
-        linux.join(user_namespace, mount_namespace)
+        if user_namespace == "-":
+            linux.new_user_namespace()
+        else:
+            linux.join(user_namespace, mount_namespace)
         linux.call("unshare", linux.CLONE_NEWNS)
         linux.keep_mounts_in()
         for source, target in zip(binds[::2], binds[1::2], strict=True):

@@ -91,7 +91,7 @@ class Namespace:
 
     async def enclose(self, launch: Launch, profiles: Iterable[Profile] = ()) -> Launch:
         """The same launch, behind the masks, and with stand-ins for what these profiles' CLIs store."""
-        argv = resolve(launch.argv, launch.env, launch.cwd).argv
+        program, *_ = resolve(launch.argv, launch.env, launch.cwd).argv
         variables = await asyncio.to_thread(ripgrep.variables, self._root, launch.env)
         storages = await asyncio.to_thread(storages_for, launch, profiles)
         try:
@@ -101,16 +101,18 @@ class Namespace:
                 # A stand-in for a single file is lost when another takes its name. A mask then follows.
                 self._always.update(map(str, each.log_files + each.database_patterns))
             await self._ask(always=list(self._always))
-            stand_ins = await asyncio.to_thread(StandIns, launch, storages)
+            stand_ins = await asyncio.to_thread(StandIns, launch, storages, _command("enter"))
         except OSError as error:
             raise ZenithError(
                 f"Other conversations cannot be hidden from the agent, as {error.filename} cannot be written "
                 f"({error.strerror}). Make it writable, or make room on its disk."
             ) from error
+        if stand_ins.fragments:
+            launch = await launch.extended(*stand_ins.fragments)
         binds = [str(place) for bind in stand_ins.binds for place in bind]
         return dataclasses.replace(
             launch,
-            argv=[*_command("enter"), *_addresses(self._held), *binds, "--", *argv],
+            argv=[*_command("enter"), *_addresses(self._held), *binds, "--", program, *launch.argv[1:]],
             env=launch.env | variables | stand_ins.variables,
             lend=stand_ins.lend,
             publish=stand_ins.publish,

@@ -60,13 +60,15 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
         with contextlib.suppress(OSError):  # a sandbox may fail on a missing path
             storage.make_places()
             storage.tell_of_memory(launch)
+        if storage.recipe.indivisible and not storage.is_own:
+            others += [storage.folder, *filter(Path.is_dir, storage.temporary)]
+            continue
         if storage.is_own:
             own_conversations += storage.conversation_folders
             memory = storage.guarded_memory(launch.context.vault)
         else:
             others += [*storage.conversation_folders, *filter(Path.is_dir, storage.temporary)]
-        others += storage.log_folders
-        others.append(storage.folder if storage.recipe.indivisible else storage.folder / LAUNCHES)
+        others += [*storage.log_folders, storage.folder / LAUNCHES]
         others += [each for each in (storage.folder / MEMORIES).glob("*") if each != memory]
         logs += storage.log_files
         databases += storage.database_patterns

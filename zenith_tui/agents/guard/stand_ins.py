@@ -13,6 +13,7 @@ import glob
 import json
 import logging
 import os
+import shlex
 import shutil
 import stat
 import sys
@@ -28,10 +29,12 @@ import msgspec
 from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
 from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
+from zenith_tui.agents.environment import posix_shell
 from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage, own_storage
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import Inline
 from zenith_tui.agents.profile import Profile
+from zenith_tui.agents.recipes import Fragment
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record, write_atomically
 
@@ -98,11 +101,11 @@ class StandIn:
         """What to mount where, in order. No temporary folder is replaced that holds one of `in_use`."""
         storage, recipe, root, real = self._storage, self._storage.recipe, self._root, self._real
         rest, binds = paths.private_dir(root / STAND_INS), []
-        for folder in map(Path.resolve, storage.temporary):
+        for folder in () if storage.is_own and recipe.indivisible else map(Path.resolve, storage.temporary):
             if not any(each.is_relative_to(folder) for each in in_use):
                 with contextlib.suppress(OSError):  # the CLI cannot use it either
                     binds.append((Path(tempfile.mkdtemp(dir=root)), paths.private_dir(folder)))
-        if recipe.indivisible:
+        if recipe.indivisible and not storage.is_own:
             return [*binds, (rest, real)]
         memory = (root / MEMORY).resolve()
         for name in (name for each in recipe.memory for name in glob.glob(f"{each}/", root_dir=memory)):
@@ -117,6 +120,18 @@ class StandIn:
             if not any(map(database.match, recipe.databases)):
                 (rest / database.name).symlink_to(database)
         return [*binds, (rest, real / STAND_INS)]
+
+    def walled_shell(self, enter: list[str], shell: Path) -> Path:
+        """Where the launch finds a script that runs `shell` with the CLI's folders out of view."""
+        empty = self._real / STAND_INS
+        hidden = [each for each in (*self._storage.temporary, self._real) if each.is_dir()]
+        binds = [str(place) for each in hidden for place in (empty, each)]
+        script = self._root / STAND_INS / shell.name
+        script.write_text(
+            f'#!/bin/sh\nexec {shlex.join([*enter, "-", "-", *binds, "--", str(shell)])} "$@"\n'
+        )
+        script.chmod(0o700)
+        return empty / shell.name
 
     def bring(
         self, reader: TranscriptReader, stored: StoredConversation, *, copy: bool = False
@@ -253,15 +268,20 @@ class StandIn:
 class StandIns:
     """All of one launch's."""
 
-    def __init__(self, launch: Launch, storages: list[CliStorage]) -> None:
+    def __init__(self, launch: Launch, storages: list[CliStorage], enter: list[str]) -> None:
         self._all = [StandIn.make(each, launch.context.vault) for each in storages]
         in_use = launch.cwd.resolve(), launch.context.vault
         self.binds = [bind for each in self._all for bind in each.binds(in_use)]
         self.variables = {name: value for each in self._all[::-1] for name, value in each.variables.items()}
-        self.lend = None
+        self.lend, self.fragments = None, list[Fragment]()
         if storages and storages[0].is_own:
-            self.lend = None if storages[0].recipe.indivisible else self._all[0].lend
-            _bring_resumed(launch, self._all[0])
+            own = self._all[0]
+            _bring_resumed(launch, own)
+            if walls := storages[0].recipe.indivisible:
+                shell = own.walled_shell(enter, posix_shell(launch.env))
+                self.fragments.append(walls.filled({"folder": str(storages[0].folder), "shell": str(shell)}))
+            else:
+                self.lend = own.lend
         self.publish()  # each now has its record
 
     def publish(self) -> None:

@@ -30,6 +30,7 @@ TOOLS = OwnTools(
 UNNAMED = "New session - "
 
 _SESSIONS = "SELECT id, time_updated FROM session"
+_PLAN = "SELECT time_created, slug FROM session WHERE id = ?"
 _LAST_CHANGE = """SELECT max(time_updated) FROM (SELECT time_updated FROM message WHERE session_id = :id
     UNION ALL SELECT time_updated FROM part WHERE session_id = :id)"""
 _ABOUT = """SELECT directory, title, parent_id, tokens_input + tokens_output + tokens_reasoning
@@ -68,6 +69,10 @@ class OpenCodeReader(TranscriptReader):
                 for session, updated in db.execute(_SESSIONS + only[0], only[1]).fetchall():
                     if transcripts.ID.fullmatch(session):
                         yield StoredConversation(session, path, f"{updated * 1_000_000:020}")
+
+    def companions(self, stored: StoredConversation) -> list[Path]:
+        with _opened(stored.path) as db:
+            return [Path("plans", f"{made}-{slug}.md") for made, slug in db.execute(_PLAN, (stored.id,))]
 
     def written(self, stored: StoredConversation) -> float:
         with _opened(stored.path) as db:
