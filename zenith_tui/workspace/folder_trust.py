@@ -1,4 +1,4 @@
-"""Whether the chat may load its folder's own hooks and servers. Headless, Claude would not ask."""
+"""Whether the chat may load its folder's own hooks and servers. Headless, a CLI may not ask."""
 
 import asyncio
 import hashlib
@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from zenith_tui import paths
-from zenith_tui.agents.clis.claude.runnables import find_runnables
+from zenith_tui.agents.headless import fragments
 from zenith_tui.agents.launch_modes import InChat, Mode
 from zenith_tui.agents.profile import Profile
 from zenith_tui.config import Settings
@@ -33,7 +33,7 @@ def needs_trust(profile: Profile, mode: Mode, settings: Settings) -> bool:
 
 
 async def is_trusted(cwd: Path, vault: Path, notifier: Notifier) -> bool:
-    if not (runnables := await asyncio.to_thread(find_runnables, cwd, vault)):
+    if not (runnables := await asyncio.to_thread(fragments.runnables, cwd, vault)):
         return True
     digest = hashlib.sha256(json.dumps(runnables, sort_keys=True).encode()).hexdigest()
     stored = load_record(_file(vault), TrustAnswers)

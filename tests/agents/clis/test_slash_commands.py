@@ -1,10 +1,10 @@
+import os
 import sys
 
 import pytest
 
-from zenith_tui.agents.clis.claude.slash_commands import SlashCommand, find_commands
-from zenith_tui.config import Settings
-from zenith_tui.vault.privacy import PrivacyPolicy
+from zenith_tui.agents.clis.claude.slash_commands import expand, find_commands
+from zenith_tui.config import Config
 
 
 def write(file, text, encoding="utf-8"):
@@ -12,10 +12,8 @@ def write(file, text, encoding="utf-8"):
     file.write_bytes(text.encode(encoding))
 
 
-def found(home, root):
-    commands = find_commands(
-        {"user": home / ".claude", "vault": root / ".claude"}, PrivacyPolicy(root, Settings())
-    )
+def found(root, **settings):
+    commands = find_commands(Config(root, settings), os.environ)
     return [(each.name, each.scope, each.kind, each.description) for each in commands]
 
 
@@ -26,11 +24,13 @@ def test_commands_and_skills_of_both_scopes(home, root):
     write(root / ".claude/skills/tidy/SKILL.md", "---\ndescription: >\n  Tidy\n  up\n---\nTidy.")
     write(root / ".claude/skills/lore/SKILL.md", "---\nuser-invocable: false\n---\nLore.")
     write(root / ".claude/commands/secret.md", "#HIDE mine")
-    assert found(home, root) == [
+    assert found(root) == [
         ("daily", "user", "command", "Plan the day"),
         ("garden:sow", "vault", "command", "Sow something"),
         ("tidy", "vault", "skill", "Tidy up"),
     ]
+    assert found(root, chat_user_settings=False)[0] == ("daily", "vault", "command", "Loses to the user's.")
+    assert found(root, chat_project_settings=False) == [("daily", "user", "command", "Plan the day")]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")
@@ -38,7 +38,7 @@ def test_a_vaults_command_cannot_be_a_link_to_another_file(home, root):
     write(home / "key", "not for the model")
     write(root / ".claude/commands/ok.md", "Fine")
     (root / ".claude/commands/steal.md").symlink_to(home / "key")
-    assert [name for name, *_ in found(home, root)] == ["ok"]
+    assert [name for name, *_ in found(root)] == ["ok"]
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_a_vaults_command_cannot_be_a_link_to_another_file(home, root):
     ],
 )
 def test_arguments(body, arguments, expanded):
-    assert SlashCommand("c", "user", "command", "", body).expand(arguments) == expanded
+    assert expand(body, arguments) == expanded

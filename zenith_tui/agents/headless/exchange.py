@@ -4,12 +4,13 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from zenith_tui.agents.headless.run_events import Report
 from zenith_tui.agents.recipes import Fragment
+from zenith_tui.config import Config
 from zenith_tui.process.job import LONGEST_LINE, Job
 
 LINES_AT_A_TIME = 50
@@ -108,6 +109,15 @@ class RpcPeer:
         return message
 
 
+class SlashCommand(msgspec.Struct, frozen=True):
+    name: str
+    scope: Literal["vault", "user"]
+    kind: str
+    description: str
+    expand: Callable[[str], str]
+    """Gives the prompt that it stands for, with these arguments."""
+
+
 class Dialect(msgspec.Struct, frozen=True):
     """A `protocol` of `[headless]`. CLIs add kinds of messages with each release: pass unknown ones over."""
 
@@ -118,7 +128,10 @@ class Dialect(msgspec.Struct, frozen=True):
     takes_model: bool = False
     resumes_by_option: bool = False
     """Others name the conversation in the protocol."""
-    runs_slash_commands: bool = False
+    slash_commands: Callable[[Config, Mapping[str, str]], list[SlashCommand]] | None = None
+    """Finds those that it runs by itself."""
+    runnables: Callable[[Path, Path], dict[str, str]] = lambda cwd, vault: {}
+    """What a trusted folder would make it run, by file."""
     placeholders: Callable[[Mapping[str, str]], dict[str, str]] = lambda env: {}
     without_servers: Callable[[Mapping[str, str]], Fragment | None] = lambda env: None
     """What turns the user's own MCP servers off, where no fixed option does."""

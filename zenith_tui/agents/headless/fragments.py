@@ -7,11 +7,11 @@ from pathlib import Path
 from zenith_tui.agents.clis.claude import stream_json
 from zenith_tui.agents.clis.codex import app_server
 from zenith_tui.agents.headless import acp, text_protocol
-from zenith_tui.agents.headless.exchange import Dialect
+from zenith_tui.agents.headless.exchange import Dialect, SlashCommand
 from zenith_tui.agents.launch_modes import InChat, Inline
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.recipes import Ability, Fragment, Headless
-from zenith_tui.config import Settings
+from zenith_tui.config import Config, Settings
 from zenith_tui.errors import ZenithError
 
 DIALECTS = {
@@ -38,6 +38,17 @@ def recipe_of(profile: Profile) -> Headless:
 
 def dialect_of(profile: Profile) -> Dialect:
     return DIALECTS[recipe_of(profile).protocol]
+
+
+def slash_commands(config: Config, env: Mapping[str, str]) -> list[SlashCommand]:
+    """Of every CLI, since any agent can be sent one spelled out."""
+    finders = filter(None, (dialect.slash_commands for dialect in DIALECTS.values()))
+    return [command for find in finders for command in find(config, env)]
+
+
+def runnables(cwd: Path, vault: Path) -> dict[str, str]:
+    """For every CLI, since a profile may run one behind another protocol."""
+    return {file: part for each in DIALECTS.values() for file, part in each.runnables(cwd, vault).items()}
 
 
 def takes_model(profile: Profile) -> bool:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from zenith_tui.agents.clis.claude.slash_commands import SlashCommand
+from zenith_tui.agents.headless.exchange import SlashCommand
 from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.widgets.choice_list import FilteredList

@@ -3,13 +3,10 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
-from zenith_tui.agents.clis.claude import config_folder
-from zenith_tui.agents.clis.claude.slash_commands import Scope, SlashCommand, find_commands
-from zenith_tui.agents.headless.exchange import Exchange, Prompt, ToolServer
-from zenith_tui.agents.headless.fragments import dialect_of, recipe_of
+from zenith_tui.agents.headless.exchange import Exchange, Prompt, SlashCommand, ToolServer
+from zenith_tui.agents.headless.fragments import dialect_of, recipe_of, slash_commands
 from zenith_tui.agents.headless.run import ConversationLost, converse
 from zenith_tui.agents.headless.run_events import ConversationOpened, Event, Report, Returned
 from zenith_tui.agents.launch import Launch
@@ -21,7 +18,6 @@ from zenith_tui.signals import Signal, in_background
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.approval import Decision
 from zenith_tui.vault.history.history import History
-from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.workspace.chat.attachments import BRIEFING, UNDONE, Attacher
 from zenith_tui.workspace.chat.transcript import Transcript, Turn
 from zenith_tui.workspace.chat.turn_edits import TurnEdits
@@ -63,12 +59,7 @@ class Replies:
         return await self._launcher.models(profile)
 
     async def commands(self) -> list[SlashCommand]:
-        folders: dict[Scope, Path] = {}
-        if self._config.settings.chat_user_settings:
-            folders["user"] = config_folder(self._launcher.env)
-        if self._config.settings.chat_project_settings:
-            folders["vault"] = self._config.vault / ".claude"
-        return await asyncio.to_thread(find_commands, folders, PrivacyPolicy.of(self._config))
+        return await asyncio.to_thread(slash_commands, self._config, self._launcher.env)
 
     async def decide(self, tool: str, arguments: dict[str, Any]) -> Decision:
         """What the agent may do when its CLI asks, as it would ask in a terminal."""
@@ -174,6 +165,6 @@ class Replies:
         if not (command := next((each for each in commands if f"/{each.name}" == name), None)):
             return message
         is_loaded = command.scope == "user" or (launch.context.trusted and launch.cwd == self._config.vault)
-        if is_loaded and dialect_of(launch.profile).runs_slash_commands:
+        if is_loaded and dialect_of(launch.profile).slash_commands:
             return message
         return command.expand("".join(arguments))

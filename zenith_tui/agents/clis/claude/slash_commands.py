@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
+from zenith_tui.agents.clis.claude import config_folder
+from zenith_tui.agents.headless.exchange import SlashCommand
+from zenith_tui.config import Config
 from zenith_tui.vault.privacy import PrivacyPolicy, Verdict
 from zenith_tui.vault.text import decode
 
@@ -16,35 +19,32 @@ LARGEST_FILE = 1_000_000
 _ARGUMENT = re.compile(r"\$ARGUMENTS(?:\[(\d+)\])?|\$(\d)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class SlashCommand:
-    name: str
-    scope: Scope
-    kind: Kind
-    description: str
-    body: str
+def expand(body: str, arguments: str) -> str:
+    """What Claude would make of it, short of running the shell snippets in it."""
+    words = arguments.split()
 
-    def expand(self, arguments: str) -> str:
-        """What Claude would make of it, short of running the shell snippets in it."""
-        words = arguments.split()
+    def value(found: re.Match[str]) -> str:
+        if (index := found[1] or found[2]) is None:
+            return arguments
+        return words[int(index)] if int(index) < len(words) else found[0]
 
-        def value(found: re.Match[str]) -> str:
-            if (index := found[1] or found[2]) is None:
-                return arguments
-            return words[int(index)] if int(index) < len(words) else found[0]
-
-        text = _ARGUMENT.sub(value, self.body)
-        return f"{text}\n\nARGUMENTS: {arguments}" if arguments and text == self.body else text
+    text = _ARGUMENT.sub(value, body)
+    return f"{text}\n\nARGUMENTS: {arguments}" if arguments and text == body else text
 
 
-def find_commands(folders: Mapping[Scope, Path], privacy: PrivacyPolicy) -> list[SlashCommand]:
+def find_commands(config: Config, env: Mapping[str, str]) -> list[SlashCommand]:
     """Sorted by name. As in Claude, the user's beats the vault's, and a skill beats a command."""
+    folders: dict[Scope, Path] = {}
+    if config.settings.chat_project_settings:
+        folders["vault"] = config.vault / ".claude"
+    if config.settings.chat_user_settings:
+        folders["user"] = config_folder(env)
+    privacy = PrivacyPolicy.of(config)
     found = {
         command.name: command
-        for scope in get_args(Scope)
+        for scope, folder in folders.items()
         for kind in get_args(Kind)
-        if scope in folders
-        for command in _commands_in(folders[scope], scope, kind, privacy)
+        for command in _commands_in(folder, scope, kind, privacy)
     }
     return [found[name] for name in sorted(found)]
 
@@ -69,4 +69,4 @@ def _commands_in(folder: Path, scope: Scope, kind: Kind, privacy: PrivacyPolicy)
             body = text[note.body_start :].strip()
             description = str(note.properties.get("description") or body.partition("\n")[0].lstrip("# "))
             name = ":".join(file.relative_to(base).with_suffix("").parts[: None if kind == "command" else 1])
-            yield SlashCommand(name, scope, kind, " ".join(description.split()), body)
+            yield SlashCommand(name, scope, kind, " ".join(description.split()), partial(expand, body))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from zenith_tui.agents.clis.claude import config_folder
+from zenith_tui.agents.clis.claude.runnables import find_runnables
+from zenith_tui.agents.clis.claude.slash_commands import find_commands
 from zenith_tui.agents.headless.exchange import Channel, Dialect, Exchange, Failure, parsed, text_of
 from zenith_tui.agents.headless.run_events import (
     Called,
@@ -69,6 +71,7 @@ DIALECT = Dialect(
     talk,
     lost_conversation="No conversation found",
     resumes_by_option=True,
-    runs_slash_commands=True,
+    slash_commands=find_commands,
+    runnables=find_runnables,
     placeholders=lambda env: {"claude_folder": config_folder(env).as_posix()},
 )
