@@ -45,6 +45,18 @@ def test_panes_outlive_detaching_hanging_up_and_a_killed_client(zenith):
     assert [(pane["pid"], pane["cols"]) for pane in zenith.panes()] == [(pid, 78)]
 
 
+@pytest.mark.parametrize("relays", [False, True])
+def test_the_client_leaves_quietly_when_its_terminal_closes(zenith, tmp_path, relays):
+    # With its output on /dev/tty, which is another device, the host does not take the terminal over.
+    script = f'trap "" HUP; "$@" {">/dev/tty" * relays} 2>"$0"; echo "status $?" >>"$0"'
+    said = tmp_path / "said"
+    session = zenith.on_pty(["/bin/sh", "-c", script, str(said), *PROGRAM, "-p", "shell", "--port", "0"])
+    session.see("Shell")
+    session.process.fileobj.close()
+    assert wait_for(lambda: "status" in (text := said.read_text()) and text) == "status 0\n"
+    assert len(wait_for(zenith.panes)) == 1
+
+
 def test_the_terminal_is_restored_even_after_sigkill(zenith):
     import termios
 

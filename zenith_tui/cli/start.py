@@ -89,7 +89,8 @@ def start(
         from zenith_tui.client.attach import attach
 
         goodbye = attach(vault, list(profiles), fresh, **place)
-        click.echo(DEMO_ENDED if demo else goodbye)
+        if sys.stdout.isatty():  # one that has closed is none, and a write to it would fail
+            click.echo(DEMO_ENDED if demo else goodbye)
 
 
 def _as_project(vault: Path, *, may_ask: bool) -> tuple[Path, Path | None]:

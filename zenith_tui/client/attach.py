@@ -26,3 +26,7 @@ def attach(vault: Path, profiles: list[str], fresh: bool, **place: str) -> str:
                 f"The host ended unexpectedly; its log is {paths.log_file(vault)}. "
                 "Run `zenith-tui` to bring your panes back."
             ) from None
+        except OSError:
+            if os.isatty(1):
+                raise
+            return "The terminal has closed."
