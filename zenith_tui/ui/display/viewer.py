@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from zenith_tui.signals import Signal, in_background
+from zenith_tui.signals import Signal, Timer, in_background
 from zenith_tui.terminal.decoder import InputDecoder
 from zenith_tui.terminal.emoji_probe import EmojiProbe
 from zenith_tui.terminal.inputs import Input
@@ -31,7 +31,7 @@ class Viewer:
         self.depth = escapes.color_depth(env)
         self._decoder = InputDecoder()
         self.emoji_probe = EmojiProbe()
-        self._flush_timer: asyncio.TimerHandle | None = None
+        self._flush_timer = Timer()
         self.focused = True
         self._stalled = False
         self.caught_up: Signal[()] = Signal()
@@ -51,12 +51,10 @@ class Viewer:
         self.stop_reading()
         deliver(decoder.feed(data))
         if decoder.pending:
-            loop = asyncio.get_running_loop()
-            self._flush_timer = loop.call_later(decoder.patience, lambda: deliver(decoder.flush()))
+            self._flush_timer.start(decoder.patience, lambda: deliver(decoder.flush()))
 
     def stop_reading(self) -> None:
-        if self._flush_timer:
-            self._flush_timer.cancel()
+        self._flush_timer.cancel()
 
     def show(self, frame: str) -> None:
         self.send(reduce_colors(frame, self.depth))

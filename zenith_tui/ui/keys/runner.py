@@ -1,6 +1,5 @@
 """Runs actions by name, and knows whether the prefix waits for its key."""
 
-import asyncio
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -11,7 +10,7 @@ from textual.content import Content
 from textual.geometry import Offset
 
 from zenith_tui.agents.executables import NotInstalled
-from zenith_tui.signals import Signal
+from zenith_tui.signals import Signal, Timer
 from zenith_tui.ui.keys.hints import Hints
 from zenith_tui.ui.keys.input_queue import InputQueue
 from zenith_tui.ui.keys.keymap import Action, Keymap
@@ -34,10 +33,10 @@ class ActionRunner:
         self.armed_changed: Signal[()] = Signal()
         self.clicked_at: Offset | None = None
         """Where the mouse was pressed, unless a key has been since."""
-        self._next_key: tuple[Callable[[str], bool], asyncio.TimerHandle] | None = None
+        self._next_key: Callable[[str], bool] | None = None
         self._app, self._queue = app, queue
         self._work: dict[str, Callable[[], object]] = {}
-        self._hint_timer: asyncio.TimerHandle | None = None
+        self._hint_timer, self._next_key_timer = Timer(), Timer()
 
     @property
     def last_typed(self) -> float:
@@ -65,14 +64,12 @@ class ActionRunner:
 
     def offer_next_key(self, take: Callable[[str], bool]) -> None:
         """`take` gets the name of the next key, or "" if none comes soon, and says whether it used it."""
-        self._next_key = take, asyncio.get_running_loop().call_later(NEXT_KEY_PATIENCE, self.takes_key, "")
+        self._next_key = take
+        self._next_key_timer.start(NEXT_KEY_PATIENCE, partial(self.takes_key, ""))
 
     def takes_key(self, name: str) -> bool:
-        if not self._next_key:
-            return False
-        (take, timer), self._next_key = self._next_key, None
-        timer.cancel()
-        return take(name)
+        take, self._next_key = self._next_key, None
+        return bool(take and take(name))
 
     def start(self, work: Callable[[], object]) -> None:
         """Keys typed ahead wait for it, since it may open a dialog or move the focus."""
@@ -105,12 +102,11 @@ class ActionRunner:
 
     def arm(self, hint_delay: float = HINT_DELAY) -> None:
         self.armed = True
-        self._hint_timer = asyncio.get_running_loop().call_later(hint_delay, self._show_hints)
+        self._hint_timer.start(hint_delay, self._show_hints)
         self.armed_changed.emit()
 
     def disarm(self) -> None:
-        if self._hint_timer:
-            self._hint_timer.cancel()
+        self._hint_timer.cancel()
         if self.armed:
             self.armed = False
             self._show_hints()

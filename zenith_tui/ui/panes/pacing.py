@@ -1,8 +1,9 @@
 """When a pane is painted: an echo at once, and a stream no more often than is useful or affordable."""
 
-import asyncio
 import time
 from collections.abc import Callable
+
+from zenith_tui.signals import Timer
 
 FOCUSED_INTERVAL = 1 / 60
 BACKGROUND_INTERVAL = 1 / 24
@@ -20,8 +21,7 @@ ECHO_PAINTS = 3
 class Pacer:
     def __init__(self, paint: Callable[[], None], is_focused: Callable[[], bool]) -> None:
         self._paint, self._is_focused = paint, is_focused
-        self._loop = asyncio.get_running_loop()
-        self._timer: asyncio.TimerHandle | None = None
+        self.timer = Timer()
         self._due = self._due_if_paused = 0.0
         self._has_paused = False
         self._free_paints = 0
@@ -37,11 +37,11 @@ class Pacer:
             self._free_paints -= 1
             self._paint()
             self._rest(0)
-        elif self._timer is None:
+        elif not self.timer.pending:
             self._paint_if_due()
 
     def _rest(self, cost: float) -> None:
-        self.cancel()
+        self.timer.cancel()
         now, is_focused = time.monotonic(), self._is_focused()
         affordable = min(cost / PAINT_SHARE, LONGEST_INTERVAL)
         self._due = self._due_if_paused = now + max(
@@ -58,10 +58,5 @@ class Pacer:
             self._rest(time.thread_time() - started)
         else:
             look_again = min(max(self._due_if_paused, now + PAUSE), self._due)
-            self._timer = self._loop.call_later(look_again - now, self._paint_if_due)
+            self.timer.start(look_again - now, self._paint_if_due)
             self._has_paused = True  # until a request says otherwise
-
-    def cancel(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None

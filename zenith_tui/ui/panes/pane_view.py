@@ -13,6 +13,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from zenith_tui.signals import Timer
 from zenith_tui.terminal.copy_mode import CopyMode
 from zenith_tui.terminal.inputs import Input, Key, Paste
 from zenith_tui.terminal.render import row_ansi
@@ -64,17 +65,16 @@ class PaneView(Widget):
         self._typed_ahead: list[Key | Paste] = []
         """Copy mode's input while it waits for the scrollback to load."""
         self._note = self._copied_note = ""
-        self._frame_timer: asyncio.TimerHandle | None = None
+        self._frame_timer, self._copied_timer = Timer(), Timer()
 
     def on_mount(self) -> None:
         follow(self, self.pane.drawn, self.show)
 
     def on_unmount(self) -> None:
         self._typed_ahead.clear()
-        self._pacer.cancel()
-        self.pointer.cancel()
-        if self._frame_timer:
-            self._frame_timer.cancel()
+        self._pacer.timer.cancel()
+        self.pointer.timer.cancel()
+        self._frame_timer.cancel()
 
     @property
     def is_copying(self) -> bool:
@@ -153,12 +153,11 @@ class PaneView(Widget):
         if text.strip():
             self.app.copy_to_clipboard(text)
             self._copied_note = f"copied {counted(len(text), 'character')}"
-            asyncio.get_running_loop().call_later(COPIED_TIME, self._forget_copy, self._copied_note)
+            self._copied_timer.start(COPIED_TIME, self._forget_copy)
 
-    def _forget_copy(self, note: str) -> None:
-        if self._copied_note is note:
-            self._copied_note = ""
-            self.show()
+    def _forget_copy(self) -> None:
+        self._copied_note = ""
+        self.show()
 
     # Painting
 
@@ -230,11 +229,10 @@ class PaneView(Widget):
             painter.paint("".join(rows))
 
     def _limit_held_frame(self) -> None:
-        if (held := self.pane.terminal.held_frame) and not self._frame_timer:
-            self._frame_timer = asyncio.get_running_loop().call_later(FRAME_PATIENCE, self._give_up_on, held)
+        if (held := self.pane.terminal.held_frame) and not self._frame_timer.pending:
+            self._frame_timer.start(FRAME_PATIENCE, partial(self._give_up_on, held))
 
     def _give_up_on(self, held: Frame) -> None:
-        self._frame_timer = None
         if self.pane.terminal.held_frame is held:
             self.pane.terminal.end_synchronized()
         self.show()

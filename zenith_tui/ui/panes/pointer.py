@@ -1,11 +1,12 @@
 """The mouse in a pane: the program's if it asked for it, and otherwise ours to scroll, select and open."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
+from zenith_tui.signals import Timer
 from zenith_tui.terminal.encoder import WHEEL_LINES
 from zenith_tui.terminal.inputs import ALT, CTRL, LEFT, RIGHT, SHIFT, WHEEL_DOWN, WHEEL_UP, Mouse
 from zenith_tui.terminal.viewport import Unit
@@ -31,7 +32,7 @@ class Pointer:
         """Where the left button went down, while the drag is ours."""
         self._last_click = (-1, -1, 0.0)
         self._clicks = 0
-        self._timer: asyncio.TimerHandle | None = None
+        self.timer = Timer()
 
     def take(self, mouse: Mouse) -> None:
         terminal = self._pane.terminal
@@ -50,11 +51,6 @@ class Pointer:
         elif mouse.action == "press" and mouse.button == RIGHT:
             self._show_menu()
 
-    def cancel(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-
     def _is_for_program(self, mouse: Mouse) -> bool:
         terminal = self._pane.terminal
         wanted = terminal.wants_mouse or (mouse.is_wheel and terminal.alternate)
@@ -64,7 +60,7 @@ class Pointer:
         return bool(mouse.modifiers & (CTRL | ALT))
 
     def _begin(self, mouse: Mouse) -> None:
-        self.cancel()
+        self.timer.cancel()
         x, y, then = self._last_click
         again = (x, y) == (mouse.x, mouse.y) and time.monotonic() - then < MULTI_CLICK
         self._clicks = self._clicks % len(_UNITS) + 1 if again else 1
@@ -79,23 +75,22 @@ class Pointer:
 
     def _drag(self, press: Mouse, mouse: Mouse) -> None:
         viewport = self._viewport
-        self.cancel()
+        self.timer.cancel()
         if viewport.selection is None and (mouse.x, mouse.y) != (press.x, press.y):
             viewport.select(press.x, press.y, "block" if press.modifiers & ALT else "cell")
         if mouse.action == "move" and mouse.button == LEFT:
             self._extend(mouse)
             return
         self._press = None
-        loop = asyncio.get_running_loop()
         if viewport.selection:
             if mouse.action == "release":
                 viewport.extend_selection(mouse.x, mouse.y)
             self._view.copy(viewport.selected_text())
-            self._timer = loop.call_later(MULTI_CLICK, self._unselect)
+            self.timer.start(MULTI_CLICK, self._unselect)
         elif not self._view.is_copying:
             reference = text_at(viewport, press.x, press.y)
             deliberate = self._is_opening(press)
-            self._timer = loop.call_later(0 if deliberate else MULTI_CLICK, self._open, reference, deliberate)
+            self.timer.start(0 if deliberate else MULTI_CLICK, partial(self._open, reference, deliberate))
         self._view.show()
 
     def _extend(self, mouse: Mouse) -> None:
@@ -107,7 +102,7 @@ class Pointer:
             before = viewport.top
             viewport.scroll(beyond)
             if viewport.top != before:
-                self._timer = asyncio.get_running_loop().call_later(EDGE_SCROLL_INTERVAL, self._extend, mouse)
+                self.timer.start(EDGE_SCROLL_INTERVAL, partial(self._extend, mouse))
         viewport.extend_selection(mouse.x, mouse.y)
         self._view.show()
 
