@@ -88,12 +88,23 @@ async def test_search_counts_its_results_and_reaches_the_last(vault: Path) -> No
         await user.write("quinoa")
         await user.see("70 results.")
         listing = app.screen.listing
-        for shown in (20, 60):
+        for shown in (23, 69):
             assert len(listing.entries) == shown
             listing.action_edge(1)
             await user.until(lambda shown=shown: len(listing.entries) > shown)
         assert len({hit.path for hit in listing.entries}) == 70
-        assert listing.index == 59
+        assert listing.index == 68
+
+
+async def test_the_first_results_fill_the_tallest_list(vault: Path) -> None:
+    for number in range(70):
+        (vault / f"Seed {number}.md").write_text("quinoa " + "pad " * number)
+    async with running_app(vault, (160, 60)) as (app, user):
+        await app.workspace.index.wait()
+        await user.command("/")
+        await user.write("quinoa")
+        _, count_row = await user.see("70 results.")
+        assert user.lines()[count_row - 1][:40].strip(" │")
 
 
 async def test_the_tree_opens_renames_and_deletes(vault: Path) -> None:

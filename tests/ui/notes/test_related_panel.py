@@ -14,6 +14,7 @@ async def test_related_notes_open_and_one_key_links_a_mention(root: Path) -> Non
         await user.see("r Related")
         await user.press("r")
         await user.see("1 related · 1 unlinked mention")
+        await user.see("Paxos  mentions it")
         await user.press("l")
         await user.see("Choose a mention")
         await user.press("down", "l")

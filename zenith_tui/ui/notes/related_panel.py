@@ -8,7 +8,7 @@ from zenith_tui.errors import ZenithError, printable
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.notes.navigation import NoteNavigation
-from zenith_tui.ui.widgets.virtual_list import LEAD_CHARACTERS, VirtualList, name_and_folder
+from zenith_tui.ui.widgets.virtual_list import VirtualList, excerpt, name_and_folder
 from zenith_tui.vault.index.index_requests import ListMentions, ListRelated
 from zenith_tui.vault.index.results import Mention, RelatedNote
 from zenith_tui.vault.kinds import note_name
@@ -115,12 +115,13 @@ class RelatedPanel(VirtualList[RelatedNote | Mention]):
 
 
 def _rows(entry: RelatedNote | Mention) -> Sequence[Sequence[Span]]:
+    name, folder = name_and_folder(entry.path)
     if isinstance(entry, RelatedNote):
-        name, folder = name_and_folder(entry.path)
         linked = [Span("  linked", styles.BULLET)] if entry.is_linked else []
         return [[name, *linked, folder], [Span(f"  {entry.opening}", styles.DIM)]]
-    before = entry.before if len(entry.before) <= LEAD_CHARACTERS else f"…{entry.before[-LEAD_CHARACTERS:]}"
+    start, _ = excerpt(entry.before, len(entry.before))
+    before = f"…{entry.before[start:]}" if start else entry.before
     return [
-        [Span("Mentioned in ", styles.BULLET), *name_and_folder(entry.path)],
+        [name, Span("  mentions it", styles.BULLET), folder],
         [Span(f"  {before}", styles.DIM), Span(entry.written, styles.MATCH), Span(entry.after, styles.DIM)],
     ]

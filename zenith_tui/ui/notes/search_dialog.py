@@ -20,16 +20,17 @@ from zenith_tui.vault.markdown.plain_text import as_markdown
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.open_note import OpenNote
 
-FIRST_HITS = 20
-"""More are fetched as the end of the list comes near."""
+FIRST_HITS = 23
+"""They fill the tallest list, which would otherwise look complete. More are fetched as its end comes near."""
 HITS_AHEAD = 10
 PAUSE_BEFORE_COUNTING = 0.15
 SNIPPET_CHARACTERS = 250
 
 
 class SearchDialog(PreviewFinder[Hit]):
-    DEFAULT_CSS = "SearchDialog VirtualList { width: 2fr; }"
+    DEFAULT_CSS = "SearchDialog VirtualList { width: 2fr; min-width: 36; }"
     HEADING = "Search the vault"
+    KEYS = "Enter opens · Shift+↑↓ scrolls the preview · Esc closes"
     PLACEHOLDER = 'Words, "a phrase", -not, tag:name, path:folder'
 
     def __init__(self, index: Index, vault: Vault, open_note: OpenNote, query: str = "") -> None:
@@ -121,8 +122,10 @@ class SearchDialog(PreviewFinder[Hit]):
             buffer = self.preview.buffer if same else Buffer(hit.path, text)
             line = hit.first_line if hit.line - hit.first_line < 3 else hit.line
             buffer.scroll_to(buffer.offset_of(_line_in_page(hit, text) if hit.page else line))
-            words = sorted({hit.snippet[start:end] for start, end in hit.marks}, key=len, reverse=True)
-            self.preview.mark(words)
+            # One snippet seldom holds every word that was looked for.
+            marked = [hit, *self.listing.entries[:FIRST_HITS]]
+            words = {each.snippet[start:end].lower() for each in marked for start, end in each.marks}
+            self.preview.mark(sorted(words, key=len, reverse=True))
         self.preview.show(buffer)
 
     async def _text_of(self, hit: Hit) -> str:
