@@ -1,12 +1,14 @@
 """Starting, attaching, idling, each command and each screen, on a small vault and a large one. Needs a PTY.
 
-python benchmarks/host.py [--notes 50000] [start] [idle] [commands] [screens]
+python benchmarks/host.py [--notes 50000] [start] [idle] [commands] [screens] [review]
 """
 
 import argparse
 import compileall
+import json
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from subprocess import PIPE
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -23,7 +26,8 @@ import zenith_tui
 from benchmarks.large_vault import make_vault
 from benchmarks.pauses import Pauses
 from tests.support import scripted_agent
-from tests.support.session import Session, Zenith, using
+from tests.support.served import hello, tool_call
+from tests.support.session import PROGRAM, Session, Zenith, using
 from tests.support.waiting import wait_for
 
 RUNS = 7
@@ -158,7 +162,33 @@ def screens(zenith: Zenith) -> None:
         report(name, times, f"   longest pause {pauses.longest[name]:.0f}")
 
 
-PARTS = {part.__name__: part for part in (start, idle, commands, screens)}
+def review(zenith: Zenith) -> None:
+    """One job that changes a line in every note: opened, paged through, and left waiting."""
+    session, pauses = running(zenith), Pauses(zenith.root)
+    session.command("R")
+    session.see("review on")
+    job = {"operation": "replace", "query": "path:Area", "old": "# ", "new": "# Draft: "}
+    with subprocess.Popen([*PROGRAM, "mcp"], cwd=zenith.root, stdin=PIPE, stdout=PIPE, text=True) as agent:
+        for message in (hello(), tool_call("vault_refactor", **job)):
+            print(json.dumps(message), file=agent.stdin, flush=True)
+        session.see("1 to review", INDEXING_PATIENCE)
+        times = []
+        for _ in range(3):
+            with pauses.during("review"):
+                times.append(timed(lambda: (session.command("r"), session.see("## Draft:"))))
+                for key, place in (("J", 2), ("}", 22)):
+                    session.write(key)
+                    session.see(f" {place} of ")
+                rest(session, 0.1)
+                session.press("escape")
+                session.see_no("Asked by")
+        agent.kill()
+    report("review of a job on every note", times, f"   longest pause {pauses.longest['review']:.0f}")
+    session.command("R")
+    session.see_no("review on")
+
+
+PARTS = {part.__name__: part for part in (start, idle, commands, screens, review)}
 
 
 @contextmanager
