@@ -1,7 +1,28 @@
 """What a new user meets: the demo's tour, and a bare first start."""
 
+import subprocess
+import sys
+
 from tests.support.waiting import wait_for
 from zenith_tui import paths
+
+
+def test_the_first_frame_loads_no_feature_and_textual_only_with_its_settings():
+    code = (
+        "import sys, zenith_tui.host.host; early = 'textual' in sys.modules; import zenith_tui.ui.app;"
+        "print(early, *sys.modules)"
+    )
+    early, *loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert early == "False"
+    later = ("ui.feature", "ui.panes", "vault.gate", "workspace.chat", "workspace.conversations")
+    assert not {f"zenith_tui.{name}" for name in later} & set(loaded)
+
+
+def test_keys_pressed_at_the_first_frame_wait_for_their_actions(zenith):
+    session = zenith.attach("-p", "shell", "--port", "0")
+    session.see("menu")
+    session.command("?")
+    session.see("then a key")
 
 
 def test_the_demo_tour_needs_no_agent_and_leaves_nothing(zenith, tmp_path):

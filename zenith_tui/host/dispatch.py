@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class ControlServer:
-    commands: Mapping[str, Command]
+    first_commands: Mapping[str, Command]
+    """Those that lead to the first frame."""
+    later_commands: Awaitable[Mapping[str, Command]]
     root: Path
     protection: Protection
     settings_files: SettingsFiles
@@ -36,7 +38,9 @@ class ControlServer:
             payload = (await read_frame(reader))[1]
             try:
                 asked = json.loads(payload)
-                if not (found := self.commands.get(name := asked["command"])):
+                name = asked["command"]
+                found = self.first_commands.get(name) or (await asyncio.shield(self.later_commands)).get(name)
+                if not found:
                     raise ZenithError(f"The running host has no command {name!r}. {RESTART}")
                 if caller and not found.guarded:
                     raise ZenithError(GUARDED)

@@ -3,19 +3,14 @@
 import asyncio
 import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from importlib import import_module
 
 from zenith_tui.config.store import Config
 from zenith_tui.host import listener
-from zenith_tui.host.command_table import commands_of
-from zenith_tui.host.commands.checkup import Checkup
-from zenith_tui.host.commands.conversation_requests import ConversationCommands
-from zenith_tui.host.commands.lifecycle import Attaching, Lifecycle
-from zenith_tui.host.commands.mcp_relay import RelayCommands
-from zenith_tui.host.commands.pane_scripting import PaneCommands
-from zenith_tui.host.commands.tab_requests import TabCommands
-from zenith_tui.host.commands.vault_requests import VaultCommands
+from zenith_tui.host.command_table import Command, commands_of
+from zenith_tui.host.commands.lifecycle import Attaching
 from zenith_tui.host.dispatch import ControlServer
 from zenith_tui.mcp.wiring import server_for
 from zenith_tui.signals import in_background
@@ -53,13 +48,17 @@ class Host:
             stack.push_async_callback(self.workspace.close)
             stack.push_async_callback(self.interface.close)
             await self.interface.start()
-            await stack.enter_async_context(
-                listener.listen(self.workspace.root, self._control_server().serve, self._socket_renewed)
-            )
+            completing = in_background(self._complete())
+            stack.callback(completing.cancel)
+            serve = self._control_server(completing).serve
+            await stack.enter_async_context(listener.listen(self.workspace.root, serve, self._socket_renewed))
             log.info("Serving %s", self.workspace.root)
             on_ready()
-            self._services = in_background(self._start_services())
+            self._services = in_background(self._start_services(completing))
+            await completing
             await self.workspace.stopping.wait()
+            if self.workspace_started.is_set():
+                self._services.cancel()  # the MCP server may still be loading
             await asyncio.wait([self._services])
 
     async def services_started(self) -> None:
@@ -72,20 +71,36 @@ class Host:
         self.workspace.layout_store.freeze()
         self.workspace.stopping.set()
 
-    def _control_server(self) -> ControlServer:
-        w, display = self.workspace, self.display
-        demo = w.demo if self.disposable else None
-        commands = commands_of(
-            Lifecycle(w.config, w.profiles, w.vault.history, w.begin, w.notifier, w.save_all, w.stopping),
-            Attaching(display, self.workspace_started, w.startup, w.begin, w.notifier, demo, w.stopping),
-            Checkup(w.config, w.profiles, w.endpoints, w.panes, w.changes, w.index, display, w.examine),
-            PaneCommands(w.config, w.profiles, w.panes, w.tabs, w.worktrees, w.notifier),
-            TabCommands(w.tabs, w.panes),
-            ConversationCommands(w.conversations, w.panes),
-            VaultCommands(w.vault, w.privacy),
-            RelayCommands(self.server, w.clients),
+    def _control_server(self, later: asyncio.Future[dict[str, Command]]) -> ControlServer:
+        w, started = self.workspace, self.workspace_started
+        begin_demo = (lambda: w.demo.begin()) if self.disposable else None
+        first = commands_of(
+            Attaching(
+                w.config,
+                w.profiles,
+                self.display,
+                started,
+                w.startup,
+                w.begin,
+                w.notifier,
+                begin_demo,
+                w.stopping,
+            )
         )
-        return ControlServer(commands, w.root, w.protection, w.settings_files, self.services_started)
+        return ControlServer(first, later, w.root, w.protection, w.settings_files, self.services_started)
+
+    async def _complete(self) -> dict[str, Command]:
+        """Load and build what the first frame did without."""
+        await self.display.first_frame()
+        self.workspace.changes.start()  # what is scanned before the watcher is up must be scanned again
+        for wiring in ("zenith_tui.ui.wiring", "zenith_tui.host.wiring"):
+            await asyncio.to_thread(import_module, wiring)
+        from zenith_tui.host.wiring import commands_for
+
+        self.workspace.complete()
+        await asyncio.sleep(0)
+        self.interface.complete()
+        return commands_for(self.workspace, self.display, self.server)
 
     def _socket_renewed(self) -> None:
         log.info("The control socket had been removed, and was made again")
@@ -99,8 +114,8 @@ class Host:
             async with asyncio.timeout(PANES_PATIENCE):
                 await w.changed.until(lambda: w.startup.has_begun or not w.outer.attached)
 
-    async def _start_services(self) -> None:
-        await self.display.first_frame()
+    async def _start_services(self, completing: Awaitable[object]) -> None:
+        await completing
         try:
             await self.workspace.start()
             self.workspace_started.set()

@@ -2,13 +2,11 @@
 
 import asyncio
 import os
-from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.notifications import SeverityLevel
-from textual.widget import Widget
 
 from zenith_tui.errors import printable
 from zenith_tui.signals import Throttle
@@ -16,22 +14,14 @@ from zenith_tui.ui import themes
 from zenith_tui.ui.display import escapes
 from zenith_tui.ui.display.display import Display
 from zenith_tui.ui.keys.input_queue import InputQueue
+from zenith_tui.ui.keys.keymap import Keymap
 from zenith_tui.ui.keys.runner import ActionRunner
-from zenith_tui.ui.notices import Notices
 from zenith_tui.ui.painter import Painter
-from zenith_tui.ui.panes.clicked_text import ClickedText, open_reference
-from zenith_tui.ui.panes.pane_view import PaneView
-from zenith_tui.ui.router import Router
 from zenith_tui.ui.status_line import StatusLine
-from zenith_tui.ui.tasks import attempt, follow
+from zenith_tui.ui.tasks import follow
 from zenith_tui.ui.textual_internals import EmbeddedApp
-from zenith_tui.ui.tiles.profile_picker import ProfilePicker
 from zenith_tui.ui.tiles.tab_bar import TabBar
 from zenith_tui.ui.tiles.tile_area import TileArea
-from zenith_tui.ui.tiles.tile_frame import TileFrame, TileLabels
-from zenith_tui.ui.wiring import Features, keymap_for
-from zenith_tui.workspace.layout.tiling import TileId
-from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.workspace import Workspace
 
 BUDGET_INTERVAL = 0.25
@@ -48,20 +38,20 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         super().__init__(display)
         self.workspace = w = workspace
         self.settled = asyncio.Event()
-        self._queue: InputQueue = InputQueue(self, lambda event: self._router.route(event))
-        self.runner = runner = ActionRunner(
-            self, self._queue, keymap_for(w.config.settings, w.profiles.all.values())
-        )
+        self._queue = InputQueue(self)
+        self.runner = runner = ActionRunner(self, self._queue, Keymap(w.config.settings, ()))
         self._painter = Painter(self, runner, self._cursor)
-        self._labels = TileLabels(w.config, w.panes, w.open_note, w.clients, runner)
-        self.tile_area = area = TileArea(w.tiles, w.startup, self._painter, self._tile_frame, self._picker)
+        self.tile_area = area = TileArea(
+            w.tiles,
+            w.startup,
+            self._painter,
+            lambda tile: self._features.tile_frame(tile),
+            lambda: self._features.profile_picker(),
+        )
         self._tab_bar = TabBar(w.tabs, w.panes, runner, area.take_keyboard)
         self.status_line = StatusLine(
             w.root.name, w.tiles, w.panes, w.index, w.changes, runner, area.focus_tile
         )
-        self._notices = Notices(self, w.notifier, self._queue)
-        self._router = Router(self, runner, self._queue, area, w.startup)
-        self._features = Features(self, workspace, runner, area, self.status_line)
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
         self.theme = themes.suiting(w.outer.colors).name
@@ -75,18 +65,32 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         workspace, area = self.workspace, self.tile_area
         self.screen.AUTO_FOCUS = ""  # type: ignore[misc]
         follow(area, workspace.changed, self._workspace_changed)
-        follow(area, workspace.open_note.changed, area.show_focus)
         follow(area, workspace.clients.changed, Throttle(BUDGET_INTERVAL, area.decorate).request)
         follow(area, workspace.panes.copied, self.copy_to_clipboard)
-        follow(area, workspace.notifier.posted, self._notices.deliver)
         follow(area, self.terminals.received, self._queue.receive)
         follow(area, self.terminals.invalidated, self._repaint)
+        self._tab_bar.follow_tabs()
+        if workspace.is_complete:  # it takes over from one that crashed
+            self.add_features()
+        self.call_after_refresh(self.settled.set)
+
+    def add_features(self) -> None:
+        """The first frame has none, and no tile. What is typed meanwhile waits in the queue."""
+        from zenith_tui.ui.notices import Notices
+        from zenith_tui.ui.router import Router
+        from zenith_tui.ui.wiring import Features
+
+        w, area, runner = self.workspace, self.tile_area, self.runner
+        self._features = Features(self, w, runner, area, self.status_line, self._painter)
+        self._notices = Notices(self, w.notifier, self._queue)
+        follow(area, w.changed, area.follow_tiles)
+        follow(area, w.open_note.changed, area.show_focus)
+        follow(area, w.notifier.posted, self._notices.deliver)
         self.screen_change_signal.subscribe(self, self._screen_changed)
         area.follow_tiles()
-        self._tab_bar.follow_tabs()
         self._features.start()
         self._notices.deliver()
-        self.call_after_refresh(self.settled.set)
+        self._queue.open(Router(self, runner, self._queue, area, w.startup).route)
 
     def notify(
         self,
@@ -105,24 +109,6 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
     def bell(self) -> None:
         self.terminals.send(escapes.BELL)
 
-    def _tile_frame(self, tile: TileId) -> TileFrame:
-        tiles, panes = self.workspace.tiles, self.workspace.panes
-        if isinstance(tile, int):
-            open_text = partial(self._open_text, panes[tile])
-            content: Widget = PaneView(
-                panes[tile], self._painter, self.runner, lambda: tiles.focused == tile, open_text
-            )
-        else:
-            content = self._features.note_tile()
-        return TileFrame(tile, content, tiles, self._labels, self.runner, self.tile_area.take_keyboard)
-
-    def _picker(self) -> Widget:
-        return ProfilePicker(self._features.profile_choices, self.workspace.tabs)
-
-    def _open_text(self, pane: Pane, text: ClickedText, deliberate: bool) -> None:
-        w = self.workspace
-        attempt(self, partial(open_reference, w.open_note, w.outer, pane, text, deliberate))
-
     def _cursor(self) -> tuple[int, int, int] | None:
         return view.cursor if (view := self.tile_area.keyboard_view) else None
 
@@ -131,7 +117,6 @@ class ZenithApp(EmbeddedApp, inherit_bindings=False):
         self.tile_area.refresh_views()
 
     def _workspace_changed(self) -> None:
-        self.tile_area.follow_tiles()
         self._tab_bar.follow_tabs()
         self.status_line.refresh()
         self.theme = themes.suiting(self.workspace.outer.colors).name

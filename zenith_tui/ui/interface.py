@@ -34,7 +34,16 @@ class Interface:
         app, running = await self._start_app()
         if running.done():
             raise ZenithError(f"the interface failed: {app.failure!r}")
-        in_background(self._keep_running(running))
+
+    def complete(self) -> None:
+        """Once the workspace is."""
+        from zenith_tui.ui.textual_internals import as_active
+
+        assert self._running
+        if self.app and not self._running.done():
+            with as_active(self.app):
+                self.app.add_features()
+        in_background(self._keep_running(self._running))
 
     async def close(self) -> None:
         self._closing = True

@@ -1,6 +1,6 @@
 """Every feature's actions, each given the few parts of the workspace and the screen that it uses.
 
-All that is imported here is paid for before the first frame, so screens are imported when they open.
+All that is imported here is paid for before the first pane, so screens are imported when they open.
 """
 
 import asyncio
@@ -25,7 +25,10 @@ from zenith_tui.ui.notes.daily_actions import DailyActions
 from zenith_tui.ui.notes.meaning_actions import MeaningActions
 from zenith_tui.ui.notes.navigation import NoteNavigation
 from zenith_tui.ui.notes.refactor_actions import RefactorActions
+from zenith_tui.ui.painter import Painter
 from zenith_tui.ui.panes.actions import ScrollbackActions
+from zenith_tui.ui.panes.clicked_text import ClickedText, open_reference
+from zenith_tui.ui.panes.pane_view import PaneView
 from zenith_tui.ui.privacy_screen import PrivacyActions
 from zenith_tui.ui.repositories.actions import RepositoryActions
 from zenith_tui.ui.review.actions import ReviewActions
@@ -33,14 +36,20 @@ from zenith_tui.ui.session_actions import SessionActions
 from zenith_tui.ui.settings.actions import SettingsActions
 from zenith_tui.ui.sidebars import Sidebars
 from zenith_tui.ui.status_line import StatusLine
-from zenith_tui.ui.tasks import follow, start_work
+from zenith_tui.ui.tasks import attempt, follow, start_work
 from zenith_tui.ui.textual_internals import EmbeddedApp
 from zenith_tui.ui.tiles.actions import TileActions, profile_actions
 from zenith_tui.ui.tiles.layout_actions import LayoutActions
-from zenith_tui.ui.tiles.profile_picker import ProfileChoices
+from zenith_tui.ui.tiles.profile_picker import ProfileChoices, ProfilePicker
 from zenith_tui.ui.tiles.tab_actions import TabActions
 from zenith_tui.ui.tiles.tile_area import TileArea
+from zenith_tui.ui.tiles.tile_frame import TileFrame, TileLabels
+from zenith_tui.workspace.layout.tiling import TileId
+from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.workspace import Workspace
+
+LOAD_DELAY = 0.3
+"""Seconds in which the MCP server, which the first agent waits for, has the interpreter to itself."""
 
 FEATURES: list[type[Feature]] = [
     ChatActions,
@@ -73,12 +82,19 @@ def keymap_for(chosen: Settings, profiles: Iterable[Profile]) -> Keymap:
 
 class Features:
     def __init__(
-        self, app: EmbeddedApp, workspace: Workspace, runner: ActionRunner, area: TileArea, status: StatusLine
+        self,
+        app: EmbeddedApp,
+        workspace: Workspace,
+        runner: ActionRunner,
+        area: TileArea,
+        status: StatusLine,
+        painter: Painter,
     ) -> None:
         self._workspace = w = workspace
-        self._runner, self._status = runner, status
+        self._app, self._runner, self._status, self._painter = app, runner, status, painter
+        self._labels = TileLabels(w.config, w.panes, w.open_note, w.clients, runner)
         self._sidebars = sidebars = Sidebars(area, area.take_keyboard)
-        self.profile_choices = choices = ProfileChoices(w.profiles, w.settings_files, w.outer, runner)
+        self._profile_choices = choices = ProfileChoices(w.profiles, w.settings_files, w.outer, runner)
         toggle_tree = partial(sidebars.toggle, "left", self._file_tree)
         toggle_agents = partial(sidebars.toggle, "left", self._agent_sidebar)
 
@@ -126,10 +142,26 @@ class Features:
         self._rebind(reported=[])
         start_work(self._status, self._load_ahead)
 
-    def note_tile(self) -> Widget:
-        from zenith_tui.ui.notes.note_tile import NoteTile
+    def profile_picker(self) -> Widget:
+        return ProfilePicker(self._profile_choices, self._workspace.tabs)
 
-        return NoteTile(self._notes, self._workspace.config, self._workspace.changes)
+    def tile_frame(self, tile: TileId) -> TileFrame:
+        w, runner = self._workspace, self._runner
+        content: Widget
+        if isinstance(tile, int):
+            open_text = partial(self._open_text, w.panes[tile])
+            content = PaneView(
+                w.panes[tile], self._painter, runner, lambda: w.tiles.focused == tile, open_text
+            )
+        else:
+            from zenith_tui.ui.notes.note_tile import NoteTile
+
+            content = NoteTile(self._notes, w.config, w.changes)
+        return TileFrame(tile, content, w.tiles, self._labels, runner, self._tiles.focus_tiles)
+
+    def _open_text(self, pane: Pane, text: ClickedText, deliberate: bool) -> None:
+        w = self._workspace
+        attempt(self._app, partial(open_reference, w.open_note, w.outer, pane, text, deliberate))
 
     def _file_tree(self) -> Widget:
         from zenith_tui.ui.notes.file_tree import FileTree
@@ -169,5 +201,6 @@ class Features:
         """Only once someone looks at the panes."""
         w = self._workspace
         await w.changed.until(lambda: w.outer.attached and w.startup.has_begun)
+        await asyncio.sleep(LOAD_DELAY)
         await asyncio.to_thread(load_ahead)
         gc.freeze()  # modules never go, so the collector may skip them

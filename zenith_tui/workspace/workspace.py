@@ -8,23 +8,14 @@ from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config.store import Config
 from zenith_tui.signals import Signal
 from zenith_tui.vault.changes import VaultWatcher
-from zenith_tui.vault.gate import Vault
 from zenith_tui.vault.index.index import Index
-from zenith_tui.workspace.chat.attachments import Attacher
-from zenith_tui.workspace.chat.chat import Chat
-from zenith_tui.workspace.chat.inline_runner import InlineRunner
-from zenith_tui.workspace.chat.replies import Replies
 from zenith_tui.workspace.clients.client_list import Clients
-from zenith_tui.workspace.conversations.conversation_service import Conversations
-from zenith_tui.workspace.demo import Demo
 from zenith_tui.workspace.doctor.findings import Finding
 from zenith_tui.workspace.endpoints import Endpoints
 from zenith_tui.workspace.launcher import Launcher
 from zenith_tui.workspace.layout.tabs import Tabs
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.layout_store import LayoutStore
-from zenith_tui.workspace.notes.open_note import OpenNote
-from zenith_tui.workspace.notes.selection_feed import SelectionFeed
 from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.outer_terminal import OuterTerminal
 from zenith_tui.workspace.panes.attention import Attention
@@ -33,7 +24,6 @@ from zenith_tui.workspace.panes.pane_starter import PaneStarter
 from zenith_tui.workspace.protection.privacy_monitor import PrivacyMonitor
 from zenith_tui.workspace.protection.protection import Protection
 from zenith_tui.workspace.protection.restarts import Restarts
-from zenith_tui.workspace.repositories.worktree_panes import WorktreePanes
 from zenith_tui.workspace.reviews import Reviews
 from zenith_tui.workspace.settings_files import SettingsFiles
 from zenith_tui.workspace.startup import Startup
@@ -63,7 +53,7 @@ class Workspace:
         self.protection = Protection(
             config, profiles, self.changes, notifier, outer, lambda: self.restarts.review()
         )
-        launcher = Launcher(
+        self._launcher = launcher = Launcher(
             config,
             self.endpoints,
             outer,
@@ -79,10 +69,36 @@ class Workspace:
         self.attention = Attention(config, panes, outer, notifier)
         self.layout_store = LayoutStore(config, profiles, panes, tiles, outer, notifier)
         self.startup = Startup(config, profiles, panes, tiles, self.layout_store, notifier)
-        self.worktrees = WorktreePanes(config, panes, self.protection, notifier)
         self.clients = Clients(config, panes, notifier)
 
         self.restarts: Restarts = Restarts(self.protection, panes, notifier, outer)
+
+        for signal in (config.changed, outer.changed, outer.measured, panes.changed, self.startup.begun):
+            signal.connect(self.changed.emit)
+        self.startup.begun.connect(self.protection.guard.begin)  # for the status line, and a quick launch
+        for signal in (self.reviews.changed, notifier.posted):
+            signal.connect(lambda: panes.follow_waits(self.reviews.waits_for, notifier.waits_for))
+        self.is_complete = False
+
+    def complete(self) -> None:
+        """Build the parts that the first frame does not need, whose imports would delay it. Only once."""
+        from zenith_tui.vault.gate import Vault
+        from zenith_tui.workspace.chat.attachments import Attacher
+        from zenith_tui.workspace.chat.chat import Chat
+        from zenith_tui.workspace.chat.inline_runner import InlineRunner
+        from zenith_tui.workspace.chat.replies import Replies
+        from zenith_tui.workspace.conversations.conversation_service import Conversations
+        from zenith_tui.workspace.demo import Demo
+        from zenith_tui.workspace.notes.open_note import OpenNote
+        from zenith_tui.workspace.notes.selection_feed import SelectionFeed
+        from zenith_tui.workspace.repositories.worktree_panes import WorktreePanes
+
+        if self.is_complete:
+            return
+        self.is_complete = True
+        config, profiles, outer, notifier = self.config, self.profiles, self.outer, self.notifier
+        tiles, panes, launcher = self.tiles, self.panes, self._launcher
+        self.worktrees = WorktreePanes(config, panes, self.protection, notifier)
         self.vault = Vault(config, self.index, self.reviews.decide, self.protection.shield)
 
         self.open_note = OpenNote(config, self.vault, self.index, tiles, notifier)
@@ -106,16 +122,11 @@ class Workspace:
         self.conversations: Conversations = Conversations(
             config, profiles, panes, self.tabs, tiles, self.chat, self.vault, self.protection, outer, notifier
         )
-
-        for signal in (config.changed, outer.changed, outer.measured, panes.changed, self.startup.begun):
-            signal.connect(self.changed.emit)
-        self.startup.begun.connect(self.protection.guard.begin)  # for the status line, and a quick launch
-        for signal in (self.reviews.changed, notifier.posted):
-            signal.connect(lambda: panes.follow_waits(self.reviews.waits_for, notifier.waits_for))
         panes.turn_started.connect(lambda pane: self.vault.begin_turn(pane.actor))
         panes.turn_ended.connect(lambda pane: self.vault.end_turn(pane.actor))
 
     async def start(self) -> None:
+        self.complete()
         self.settings_files.follow()
         self.changes.start()
         self.privacy.start()
@@ -146,6 +157,7 @@ class Workspace:
 
     async def close(self) -> None:
         """Each step runs even if an earlier one fails."""
+        self.complete()
         self.stopping.set()
         self.outer.set_attached(False)
         self.settings_files.close()

@@ -131,6 +131,7 @@ async def test_messages_keep_their_order_though_the_first_is_slow_to_prepare(roo
 async def test_a_failed_save_is_reported_and_tried_again(root, monkeypatch):
     monkeypatch.setattr(autosaved_record, "RETRY_DELAY", 0.01)
     workspace = Workspace(Config(root))
+    workspace.complete()
     workspace.chat.set_draft("unsent")
     (file := paths.state_dir(root) / "chat-draft.json").mkdir()
     for _ in range(2):
@@ -160,7 +161,8 @@ async def test_it_outlasts_the_host_and_a_change_of_agent_until_new(root):
         assert (last_run()["resumed"], "Beans." in last_run()["prompt"]) == (None, False)
 
     (file := paths.state_dir(root) / "chat.json").write_text('{"format": 99}')
-    assert Workspace(Config(root)).chat.transcript.turns == []
+    (workspace := Workspace(Config(root))).complete()
+    assert workspace.chat.transcript.turns == []
     assert file.with_suffix(".unreadable.json").read_text() == '{"format": 99}'
 
 

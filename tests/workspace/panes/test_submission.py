@@ -26,6 +26,7 @@ async def workspace(root, monkeypatch):
     monkeypatch.setattr(jobs, "DELAY", 0.02)
     scripted_agent.install()
     workspace = Workspace(Config(root, {"guard": False}))
+    workspace.complete()
     yield workspace
     await workspace.panes.close_all()
     await workspace.protection.guard.close()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.client import wire
@@ -16,30 +16,22 @@ from zenith_tui.host.listener import peer_pid
 from zenith_tui.signals import in_background
 from zenith_tui.ui.display.display import Display
 from zenith_tui.ui.display.viewer import Viewer
-from zenith_tui.vault.history.history import History
-from zenith_tui.workspace.demo import Demo
 from zenith_tui.workspace.notifier import Notifier
 from zenith_tui.workspace.startup import Startup
+
+if TYPE_CHECKING:
+    from zenith_tui.vault.history.history import History
 
 OpenPanes = Callable[[list[str], bool, dict[str, str], str | None], Awaitable[None]]
 
 
 @dataclass
 class Lifecycle:
-    config: Config
-    profiles: Profiles
-    history: History
+    history: "History"
     open_panes: OpenPanes
     notifier: Notifier
     save_all: Callable[[], Awaitable[list[str]]]
     stopping: asyncio.Event
-
-    @command("prepare")
-    async def prepare(self, request: ControlRequest, *, flags: dict[str, Any], profiles: list[str]) -> None:
-        """Take a start's options, and refuse a bad one while the terminal can still show why."""
-        self.config.override(flags)
-        for name in profiles:
-            self.profiles.get(name)
 
     @command("begin", waits=True)
     async def begin(
@@ -62,14 +54,23 @@ class Lifecycle:
 
 @dataclass
 class Attaching:
+    config: Config
+    profiles: Profiles
     display: Display
     workspace_started: asyncio.Event
     startup: Startup
     open_panes: OpenPanes
     notifier: Notifier
-    demo: Demo | None
-    """It stops when its last terminal leaves."""
+    begin_demo: Callable[[], Awaitable[None]] | None
+    """Only for a demo, which stops when its last terminal leaves."""
     stopping: asyncio.Event
+
+    @command("prepare")
+    async def prepare(self, request: ControlRequest, *, flags: dict[str, Any], profiles: list[str]) -> None:
+        """Take a start's options, and refuse a bad one while the terminal can still show why."""
+        self.config.override(flags)
+        for name in profiles:
+            self.profiles.get(name)
 
     @command("attach", streams=True)
     async def attach(
@@ -112,7 +113,7 @@ class Attaching:
             if device:
                 device.close()
             self.display.remove(viewer)
-            if self.demo and not self.display.viewers:
+            if self.begin_demo and not self.display.viewers:
                 self.stopping.set()
 
     async def _begin_on_screen(
@@ -120,8 +121,8 @@ class Attaching:
     ) -> None:
         await self.workspace_started.wait()
         try:
-            if self.demo:
-                await self.demo.begin()
+            if self.begin_demo:
+                await self.begin_demo()
             elif self.startup.is_first and not profiles:
                 self.startup.needs_welcome.emit()
             await self.open_panes(profiles, fresh, env, cwd)

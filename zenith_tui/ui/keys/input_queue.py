@@ -25,13 +25,19 @@ LAPS = 3
 
 
 class InputQueue:
-    def __init__(self, app: App[Any], route: Callable[[Input], None]) -> None:
+    def __init__(self, app: App[Any]) -> None:
         self.last_typed = 0.0
-        self._app, self._route = app, route
+        self._app = app
+        self._route: Callable[[Input], None] | None = None
         self._held: deque[Input] = deque()
         self._hold: asyncio.Task[None] | None = None
         self._actions: dict[asyncio.Task[None], int] = {}
         """Those that input waits for, each with the number of screens at its start."""
+
+    def open(self, route: Callable[[Input], None]) -> None:
+        """Until now, all input was held."""
+        self._route = route
+        self._release()
 
     def receive(self, event: Input) -> None:
         if isinstance(event, Key | Paste):
@@ -86,7 +92,7 @@ class InputQueue:
                 await _caught_up(node)
 
     def _release(self) -> None:
-        while self._held and not self._hold and self._app.screen_stack:
+        while self._route and self._held and not self._hold and self._app.screen_stack:
             self._route(self._held.popleft())
 
 

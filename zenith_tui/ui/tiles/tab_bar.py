@@ -8,13 +8,13 @@ from textual.content import Content
 from textual.widget import Widget
 
 from zenith_tui.ui.keys.runner import ActionRunner
-from zenith_tui.ui.tiles.tile_frame import RIGHT_BUTTON
 from zenith_tui.ui.widgets.state_labels import MUTED, sign
 from zenith_tui.workspace.layout.folders import short_path
 from zenith_tui.workspace.layout.tabs import Tab, Tabs
 from zenith_tui.workspace.panes.pane_list import Panes
 
 NAME_WIDTHS = (24, 16, 10)
+RIGHT_BUTTON = 3
 
 
 class BarItem(NamedTuple):

@@ -1,18 +1,22 @@
 """Keeps a frame on screen for each tile of the workspace, and the keyboard with the focused one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from textual import events
 from textual.widget import Widget
 
 from zenith_tui.ui.painter import Painter
-from zenith_tui.ui.panes.pane_view import PaneView
 from zenith_tui.ui.tasks import attempt
-from zenith_tui.ui.tiles.tile_frame import TileFrame
 from zenith_tui.workspace.layout.tiles import Tiles
 from zenith_tui.workspace.layout.tiling import NOTE, TileId
 from zenith_tui.workspace.startup import Startup
+
+if TYPE_CHECKING:  # the first frame has no tile
+    from zenith_tui.ui.panes.pane_view import PaneView
+    from zenith_tui.ui.tiles.tile_frame import TileFrame
 
 
 class TileArea(Widget):
@@ -47,7 +51,7 @@ class TileArea(Widget):
 
     def view_of(self, tile: TileId | None) -> PaneView | None:
         frame = self._frames.get(tile) if isinstance(tile, int) else None
-        return cast(PaneView, frame.content) if frame else None
+        return cast("PaneView", frame.content) if frame else None
 
     def focused_view(self) -> PaneView | None:
         return self.view_of(self._tiles.focused)

@@ -13,6 +13,7 @@ from zenith_tui.config.store import Config
 from zenith_tui.errors import printable
 from zenith_tui.ui.keys.runner import ActionRunner
 from zenith_tui.ui.textual_internals import set_border_text
+from zenith_tui.ui.tiles.tab_bar import RIGHT_BUTTON
 from zenith_tui.ui.widgets.caption import Caption
 from zenith_tui.ui.widgets.state_labels import number_of, sign, state_label
 from zenith_tui.workspace.clients.client_list import Clients
@@ -26,7 +27,6 @@ from zenith_tui.workspace.panes.pane_list import Panes
 MENU_CELLS = range(2, 5)
 TITLE_MARGIN = 6
 """The cells of the top border that Textual keeps from a title."""
-RIGHT_BUTTON = 3
 
 
 @dataclass
