@@ -148,8 +148,8 @@ def test_compiled_sequences_do_what_they_would_one_by_one(monkeypatch: pytest.Mo
     def piece(draw: random.Random) -> str:
         folded = ["\r", "\r\n", "\x1b[2C", "\x1b[B", "\x1b[5G", "\x1b[K", "\x1b[2K", "\x1b[?25l", "\x1b[3;2H"]
         moves = [f"\x1b[{draw.randrange(4)};{draw.randrange(14)}H{after}" for after in ("ab", "\x1b[1m日")]
-        origin = ["\x1b[2;4r\x1b[?6h"]
-        return draw.choice(folded + moves * 2 + origin) if draw.random() < 0.5 else any_piece(draw)
+        others = ["\x1b[2;4r\x1b[?6h", "\x1b(0", "\x1b(0\x1b7", "\x1b8", "\x1b(B", "\x1b(Bq", "q"]
+        return draw.choice(folded + moves * 2 + others) if draw.random() < 0.5 else any_piece(draw)
 
     for seed in SEEDS:
         data, results = stream(random.Random(seed), piece, 120), []
@@ -341,3 +341,17 @@ def test_sweeping_styles_keeps_those_in_view(monkeypatch: pytest.MonkeyPatch) ->
         terminal.feed(f"\r\x1b[38;5;{n}mx".encode())
     assert len(terminal.styles) < 60
     assert (style_at(terminal, 0).foreground, style_at(terminal, 0, 1).foreground) == ("31", "38;5;255")
+
+
+def test_a_flood_with_a_colour_for_each_cell_is_kept_in_less_than_half_its_size() -> None:
+    draw = random.Random(1)
+    cells = [f"\x1b[38;2;{draw.randrange(256)};{n % 256};7mx" for n in range(30_000)]
+    data = "\r\n".join("".join(cells[start : start + 100]) for start in range(0, len(cells), 100)).encode()
+    terminal = fed(data, 100, 2, 9999)  # loads what compressing needs
+    tracemalloc.start()
+    try:
+        for _ in range(6):
+            terminal.feed(data)
+        assert tracemalloc.get_traced_memory()[0] < 3 * len(data)
+    finally:
+        tracemalloc.stop()

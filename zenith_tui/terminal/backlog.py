@@ -6,7 +6,6 @@ is drawn; the rest enters scrollback as text, and is drawn if the user ever scro
 """
 
 import re
-import zlib
 
 from pyte.modes import DECAWM, LNM
 
@@ -30,8 +29,6 @@ COMPRESS_ABOVE = 600
 
 _LEAVES_THE_LINE = re.compile(r"\x1b(?!\[[0-9;:]{0,256}+[mKGCX]|\(B)")
 _SGR = re.compile(r"\x1b\[[0-9;:]*+m")
-_TRUE_COLOR, _SHORTHAND = b"\x1b[38;2;", b"\xff"
-"""What a true colour begins with, and a byte that UTF-8 never holds. It saves a tenth after compression."""
 _RESETS = ("\x1b[0m", "\x1b[m", "\x1b[0;", "\x1b[00m")
 
 
@@ -122,11 +119,13 @@ def undrawn_page(lines: str, style: Style, width: int, screen: Screen) -> Scroll
     """Whole lines of output, the first begun in `style`, to be drawn when somebody reaches them."""
     count, data = lines.count("\n"), lines.encode(errors="replace")
     if compressed := len(data) > count * COMPRESS_ABOVE:
-        data = zlib.compress(data.replace(_TRUE_COLOR, _SHORTHAND), 1)
+        import zstandard  # Most hosts never get here, and are spared its memory.
+
+        data = bytes(memoryview(zstandard.compress(data, 1)))  # Its own bytes keep room for the worst case.
     widths, styles, clusters = screen.emoji_widths, screen.styles, screen.clusters
 
     def draw() -> list[Row]:
-        text = (zlib.decompress(data).replace(_SHORTHAND, _TRUE_COLOR) if compressed else data).decode()
+        text = (zstandard.decompress(data) if compressed else data).decode()
         scrollback = Scrollback(2 * len(text), width)
         one_row = Screen(width, 1, scrollback, styles, clusters)
         one_row.emoji_widths, one_row.pen = widths, styles.mark(style)
