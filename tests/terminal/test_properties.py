@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.terminals import check_invariants, fed, lines, state, style_at
 from zenith_tui.terminal import cell_styles, tokenizer
+from zenith_tui.terminal.backlog import undrawn_page
 from zenith_tui.terminal.glyphs import EmojiWidths
 from zenith_tui.terminal.interpreter import Interpreter
 from zenith_tui.terminal.render import row_ansi
@@ -343,15 +344,15 @@ def test_sweeping_styles_keeps_those_in_view(monkeypatch: pytest.MonkeyPatch) ->
     assert (style_at(terminal, 0).foreground, style_at(terminal, 0, 1).foreground) == ("31", "38;5;255")
 
 
-def test_a_flood_with_a_colour_for_each_cell_is_kept_in_less_than_half_its_size() -> None:
-    draw = random.Random(1)
-    cells = [f"\x1b[38;2;{draw.randrange(256)};{n % 256};7mx" for n in range(30_000)]
-    data = "\r\n".join("".join(cells[start : start + 100]) for start in range(0, len(cells), 100)).encode()
-    terminal = fed(data, 100, 2, 9999)  # loads what compressing needs
+def test_lines_with_a_colour_for_each_cell_are_kept_in_less_than_half_their_size() -> None:
+    draw, screen = random.Random(1), Terminal(100, 2).screen
+    line = "".join(f"\x1b[38;2;{draw.randrange(256)};{n % 256};7mx" for n in range(1000)) + "\r\n"
+    first = undrawn_page(line, cell_styles.Style(), 100, screen)  # loads what compressing needs
     tracemalloc.start()
     try:
-        for _ in range(6):
-            terminal.feed(data)
-        assert tracemalloc.get_traced_memory()[0] < 3 * len(data)
+        pages = [undrawn_page(line, cell_styles.Style(), 100, screen) for _ in range(20)]
+        assert tracemalloc.get_traced_memory()[0] < len(pages) * len(line) / 2
     finally:
         tracemalloc.stop()
+    assert first.draw
+    assert [row[0] for row in first.draw()] == ["x" * 100] * 10
