@@ -106,6 +106,11 @@ class IndexTables:
             self.db.close()
             raise
 
+    @property
+    def version(self) -> tuple[int, int]:
+        """Differs after any write of ours, and after another process's once `catch_up` has noticed it."""
+        return self.changes, self.db.total_changes
+
     def is_still_in_place(self) -> bool:
         """False once another process has replaced the file."""
         return self.path.exists() and self.path.stat().st_ino == self._inode

@@ -27,7 +27,7 @@ class BaseFileCache:
     def current(self) -> FileSet:
         indexer, tables = self._indexer, self._indexer.tables
         private = dict(indexer.hidden) if self._with_private else {}
-        version = tables.changes, tables.db.total_changes, private
+        version = tables.version, private
         if version == self._version and UNSURE not in private.values():
             return self._files
         stamps = dict(tables.stamps("")) | private

@@ -59,6 +59,7 @@ class Indexer:
         """Unchanged files that may have become private or public. They stay here if a write fails."""
         self._ahead: Generator[FileRecord | None, None, None] | None = None
         self._has_deleted = False
+        self._merged_at: tuple[int, int] | None = None
 
     @cached_property
     def _reader(self) -> "FileReader":
@@ -182,7 +183,12 @@ class Indexer:
             return False
 
     def needs_merge(self) -> bool:
-        return bool(self.tables.value("SELECT 1 FROM meta WHERE key IN ('merge', 'purge') AND value"))
+        """It is asked after every answer, so it looks only if something has been written."""
+        if (version := self.tables.version) != self._merged_at and not (
+            self.tables.meta("merge") or self.tables.meta("purge")
+        ):
+            self._merged_at = version
+        return version != self._merged_at
 
     def merge_some(self) -> None:
         with self.tables.transaction():
