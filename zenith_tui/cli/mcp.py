@@ -59,6 +59,8 @@ def mcp(ctx: click.Context, vault: Path) -> None:
         except ZenithError:
             return None
 
+    # Each read asks for 256 kB, which glibc maps and unmaps anew until it has once freed a larger block.
+    bytes(1 << 19)
     asyncio.run(Relay(config, reach_host).run())
 
 
