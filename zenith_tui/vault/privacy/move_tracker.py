@@ -40,7 +40,9 @@ class MoveTracker:
 
     def may_be(self, path: str) -> bool:
         """Whether it might itself have left a listed folder. Unlike `holds`, it passes over those above."""
-        return bool(signs := self._signs()) and (path in signs.current or signs.suggest(path))
+        if not self._listed.paths or not (signs := self._signs()):
+            return False
+        return path in signs.current or signs.suggest(path)
 
     def holds_contents(self, data: bytes) -> bool:
         """For bytes that were just read, from a file that may have been replaced since."""
