@@ -70,14 +70,10 @@ class FoundProgram(NamedTuple):
     """Folders to add to PATH: a script found off it needs its interpreter too."""
 
 
-async def locate(profile: Profile, env: Mapping[str, str]) -> Path | None:
-    found = await find(profile, environment_for(profile, env))
-    return found.program if found else None
-
-
 async def installed(profiles: Iterable[Profile], env: Mapping[str, str]) -> dict[str, Path | None]:
-    names = {profile.name: locate(profile, env) for profile in profiles}
-    return dict(zip(names, await asyncio.gather(*names.values()), strict=True))
+    searches = {profile.name: find(profile, environment_for(profile, env)) for profile in profiles}
+    found = await asyncio.gather(*searches.values())
+    return {name: each.program if each else None for name, each in zip(searches, found, strict=True)}
 
 
 async def find(profile: Profile, env: Mapping[str, str], cwd: Path | None = None) -> FoundProgram | None:

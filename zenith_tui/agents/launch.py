@@ -71,7 +71,7 @@ class Launch:
 
     async def extended(self, *fragments: Fragment) -> "Launch":
         """With more added. Of their placeholders, only `{file.NAME}` is replaced."""
-        return await asyncio.to_thread(_assemble, self, (*self.fragments, *fragments))
+        return await asyncio.to_thread(assembled, self, (*self.fragments, *fragments))
 
     def asking(self, args: Sequence[str]) -> list[str]:
         """The command that puts a question, such as `--version`, to the CLI."""
@@ -245,7 +245,8 @@ async def _forked(launch: Launch, original: str) -> tuple[Launch, Fragment | Non
     raise ZenithError(f"{title} could not fork the conversation: {output[-300:]}")
 
 
-def _assemble(launch: Launch, fragments: tuple[Fragment, ...]) -> Launch:
+def assembled(launch: Launch, fragments: tuple[Fragment, ...]) -> Launch:
+    """With these in place of its own. Blocks."""
     contents: dict[str, Any] = {}
     args: list[str] = []
     env: dict[str, str] = {}

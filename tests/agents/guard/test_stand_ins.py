@@ -79,7 +79,7 @@ def test_the_next_launch_finishes_for_a_killed_host(tmp_path: Path) -> None:
     put(inside, {"prompts": "a\nb\n", "talks/one.jsonl": LONG * 2})
     write_atomically(inside / "talks/one/state", b"new")
     (inside / "talks/one/small").unlink()
-    killed._lock.close()
+    killed._lock.lock.release()
 
     StandIn.finish_abandoned(CliStorage(tmp_path, RECIPE, {}, is_own=True))
     assert contents(tmp_path) == {

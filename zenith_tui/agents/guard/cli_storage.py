@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from zenith_tui import paths
 from zenith_tui.agents.environment import environment_for
@@ -29,6 +30,10 @@ class CliStorage:
     env: Mapping[str, str]
     is_own: bool
     """It is that of the CLI which is being launched."""
+
+    @classmethod
+    def of(cls, recipe: StorageRecipe, env: Mapping[str, str], cwd: Path, *, is_own: bool = True) -> Self:
+        return cls(Path(cwd, expanded(recipe.folder, env)).resolve(), recipe, env, is_own)
 
     @property
     def temporary(self) -> set[Path]:
@@ -84,27 +89,17 @@ class CliStorage:
                 (folder / ".keep").touch()  # a CLI clears empty folders away
 
 
-def own_storage(profile: Profile, env: Mapping[str, str], cwd: Path) -> CliStorage | None:
-    """`env` is the program's own. The folder need not exist."""
-    recipe = profile.storage
-    return CliStorage(_folder(recipe, cwd, env), recipe, env, is_own=True) if recipe else None
-
-
 def storages_for(launch: Launch, profiles: Iterable[Profile]) -> list[CliStorage]:
     """Of every CLI that has run here or could, the launch's own first."""
     found: dict[Path, CliStorage] = {}
     others = [(each, environment_for(each, launch.context.env)) for each in profiles]
     for profile, env in [(launch.profile, launch.env), *others]:
         if recipe := profile.storage:
-            folder, is_own = _folder(recipe, launch.cwd, env), env is launch.env
-            could_run = is_own or shutil.which(profile.words[0], path=env.get("PATH"))
+            storage = CliStorage.of(recipe, env, launch.cwd, is_own=env is launch.env)
+            could_run = storage.is_own or shutil.which(profile.words[0], path=env.get("PATH"))
             with contextlib.suppress(OSError):  # then neither can the CLI make it
                 if could_run:
-                    paths.private_dir(folder)
-            if os.path.isdir(folder):
-                found.setdefault(folder, CliStorage(folder, recipe, env, is_own))
+                    paths.private_dir(storage.folder)
+            if os.path.isdir(storage.folder):
+                found.setdefault(storage.folder, storage)
     return list(found.values())
-
-
-def _folder(recipe: StorageRecipe, cwd: Path, env: Mapping[str, str]) -> Path:
-    return Path(cwd, expanded(recipe.folder, env)).resolve()

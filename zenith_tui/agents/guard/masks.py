@@ -12,17 +12,9 @@ import stat
 import sys
 from collections.abc import Iterator
 
-assert sys.platform == "linux"
+from zenith_tui.agents.guard import linux
 
-from zenith_tui.agents.guard.linux import (  # noqa: E402
-    MNT_DETACH,
-    MS_BIND,
-    MS_RDONLY,
-    MS_REC,
-    MS_REMOUNT,
-    call,
-    mount,
-)
+assert sys.platform == "linux"
 
 SOURCE = "zenith-guard"
 ESCAPED = re.compile(rb"\\([0-7]{3})")
@@ -41,29 +33,29 @@ def cover(folder: str, stubs: list[str], windows: dict[str, str]) -> None:
     for path, source in windows.items():
         if os.path.exists(source):
             os.mknod(path)
-            mount(source, path, MS_BIND)
+            linux.mount(source, path, linux.MS_BIND)
             _make_read_only(path)
     _make_read_only(folder)
 
 
 def replace(folder: str) -> None:
     """Put a new, empty folder in its place."""
-    mount("tmpfs", folder, 0, "tmpfs", "mode=700,size=1m")
+    linux.mount("tmpfs", folder, 0, "tmpfs", "mode=700,size=1m")
 
 
 def freeze(path: str) -> None:
-    mount(path, path, MS_BIND | MS_REC)
+    linux.mount(path, path, linux.MS_BIND | linux.MS_REC)
     _make_read_only(path)
 
 
 def pin(folder: str) -> None:
     """A mount point cannot be renamed, so what is protected beneath it cannot be moved off its path."""
-    mount(folder, folder, MS_BIND | MS_REC)
+    linux.mount(folder, folder, linux.MS_BIND | linux.MS_REC)
 
 
 def make_masks(folder: str) -> None:
     """Fill `folder` with what masks are bound from."""
-    mount(SOURCE, folder, 0, "tmpfs", "mode=700,size=64k")
+    linux.mount(SOURCE, folder, 0, "tmpfs", "mode=700,size=64k")
     os.mknod(f"{folder}/{FILE}", stat.S_IFREG)
     os.mkdir(f"{folder}/{FOLDER}", 0)
     os.mkdir(f"{folder}/{HISTORY}")
@@ -83,7 +75,7 @@ class Masks:
             found = os.lstat(path)
             if found.st_dev != self._device and not stat.S_ISLNK(found.st_mode):
                 kind = FILE if not stat.S_ISDIR(found.st_mode) else HISTORY if history else FOLDER
-                mount(f"{self._folder}/{kind}", path, MS_BIND)
+                linux.mount(f"{self._folder}/{kind}", path, linux.MS_BIND)
         except (FileNotFoundError, NotADirectoryError):
             if not self.covers(self._folder):
                 raise OSError(
@@ -98,7 +90,7 @@ class Masks:
     def lift(self, path: str) -> None:
         with contextlib.suppress(OSError):
             while self.covers(path):
-                call("umount2", path, MNT_DETACH)
+                linux.call("umount2", path, linux.MNT_DETACH)
 
     def in_place(self) -> Iterator[str]:
         """Where the masks are now, after any renames."""
@@ -117,4 +109,4 @@ def mounts() -> Iterator[tuple[bytes, bytes, str]]:
 def _make_read_only(path: str) -> None:
     # A namespace may not drop the flags that a mount came with, so they are repeated.
     inherited = os.statvfs(path).f_flag & (os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)
-    mount(None, path, MS_REMOUNT | MS_BIND | MS_RDONLY | inherited)
+    linux.mount(None, path, linux.MS_REMOUNT | linux.MS_BIND | linux.MS_RDONLY | inherited)

@@ -18,7 +18,7 @@ from zenith_tui import paths
 from zenith_tui.agents.guard import own_files, ripgrep
 from zenith_tui.agents.guard.cli_storage import storages_for
 from zenith_tui.agents.guard.private_paths import PrivatePaths
-from zenith_tui.agents.guard.stand_ins import StandIns
+from zenith_tui.agents.guard.stand_ins import with_stand_ins
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.profile import Profile
 from zenith_tui.errors import ZenithError
@@ -30,14 +30,10 @@ LONGEST_MESSAGE = 1 << 28
 _BOOT = "import sys; sys.path.append(sys.argv.pop(1)); from zenith_tui.agents.guard.{} import main; main()"
 
 
-class Unavailable(ZenithError):
-    """This system does not let us build the namespace."""
-
-
 class Namespace:
     def __init__(self, root: Path, on_change: Callable[[list[str]], None]) -> None:
         """`on_change` is given the absolute paths of files that changed."""
-        self._root, self._on_change = root, on_change
+        self._root, self._on_change, self.loop = root, on_change, asyncio.get_running_loop()
         self._held: list[int] = []
         """The user and mount namespaces, which therefore outlive a daemon that is killed."""
         self._beneath: list[int] = []
@@ -49,15 +45,15 @@ class Namespace:
         self._skipped: frozenset[str] | None = None
 
     async def start(self) -> None:
-        """Raises `Unavailable`."""
+        """Raises where this system does not allow it."""
         if sys.platform != "linux":
-            raise Unavailable("only Linux has namespaces")
+            raise ZenithError("only Linux has namespaces")
         try:
             daemon = await self._start_daemon()
             self._held = [os.open(f"/proc/{daemon.pid}/ns/{kind}", os.O_RDONLY) for kind in ("user", "mnt")]
         except (OSError, ZenithError) as error:
             await self.close()
-            raise Unavailable(f"this system does not allow the namespace ({error})") from error
+            raise ZenithError(f"this system does not allow the namespace ({error})") from error
 
     async def close(self) -> None:
         held, self._held, self._beneath = self._held + self._beneath, [], []
@@ -97,27 +93,17 @@ class Namespace:
         try:
             for each in storages:
                 await asyncio.to_thread(each.make_places)
-                await asyncio.to_thread(each.tell_of_memory, launch)
                 # A stand-in for a single file is lost when another takes its name. A mask then follows.
                 self._always.update(map(str, each.log_files + each.database_patterns))
             await self._ask(always=list(self._always))
-            stand_ins = await asyncio.to_thread(StandIns, launch, storages, _command("enter"))
+            launch, binds = await asyncio.to_thread(with_stand_ins, launch, storages, _command("enter"))
         except OSError as error:
             raise ZenithError(
                 f"Other conversations cannot be hidden from the agent, as {error.filename} cannot be written "
                 f"({error.strerror}). Make it writable, or make room on its disk."
             ) from error
-        if stand_ins.fragments:
-            launch = await launch.extended(*stand_ins.fragments)
-        binds = [str(place) for bind in stand_ins.binds for place in bind]
-        return dataclasses.replace(
-            launch,
-            argv=[*_command("enter"), *_addresses(self._held), *binds, "--", program, *launch.argv[1:]],
-            env=launch.env | variables | stand_ins.variables,
-            lend=stand_ins.lend,
-            publish=stand_ins.publish,
-            clean_up=stand_ins.close,
-        )
+        argv = [*_command("enter"), *_addresses(self._held), *binds, "--", program, *launch.argv[1:]]
+        return dataclasses.replace(launch, argv=argv, env=launch.env | variables)
 
     def compartment(self, pid: int) -> int | None:
         """A number shared by all the processes of one launch; None outside the guard. Raises `OSError`."""

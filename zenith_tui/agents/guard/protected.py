@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import InPane
-from zenith_tui.signals import Signal
+from zenith_tui.signals import Signal, in_background
 
 if TYPE_CHECKING:
     import psutil
@@ -62,7 +62,6 @@ class Protected:
 
     def __post_init__(self) -> None:
         self.is_paused = False
-        self.has_started: Signal[()] = Signal()
         self.has_ended: Signal[()] = Signal()
         own = self.launch.cwd.resolve()
         self._working_folders = set(map(str, {own, *own.parents} - {self.launch.context.vault}))
@@ -71,7 +70,9 @@ class Protected:
 
     def started(self, pid: int) -> None:
         self.pid = pid
-        self.has_started.emit()
+        asyncio.get_running_loop().call_soon(self.guard.on_change)  # a note may have been tagged meanwhile
+        if self.missing_sockets:
+            self.has_ended.connect(in_background(self._watch_for_socket()).cancel)
 
     def ended(self) -> None:
         self.has_ended.emit()
@@ -79,11 +80,11 @@ class Protected:
     def runs_by_hand(self, title: str) -> None:
         self.by_hand = title
 
-    async def until_socket_comes(self) -> None:
-        """One of `missing_sockets`. It is then outdated."""
+    async def _watch_for_socket(self) -> None:
         while not any(map(os.path.exists, self.missing_sockets)):  # noqa: ASYNC110 - nothing reports it
             await asyncio.sleep(SOCKET_POLL)
         self._socket_has_come = True
+        self.guard.on_change()
 
     def follow_vault(self) -> None:
         """Pause it while its working folder gets round the guard.

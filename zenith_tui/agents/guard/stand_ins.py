@@ -8,6 +8,7 @@ only if it is *lent*, as a copy, which shows nothing that is added to it later.
 """
 
 import contextlib
+import dataclasses
 import filecmp
 import glob
 import json
@@ -16,13 +17,12 @@ import os
 import shlex
 import shutil
 import stat
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -30,11 +30,10 @@ from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
 from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.agents.environment import posix_shell
-from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage, own_storage
-from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage
+from zenith_tui.agents.launch import Launch, assembled
 from zenith_tui.agents.launch_modes import Inline
 from zenith_tui.agents.profile import Profile
-from zenith_tui.agents.recipes import Fragment
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record, write_atomically
 
@@ -68,9 +67,11 @@ class StandIn:
     """For one CLI's storage."""
 
     def __init__(self, storage: CliStorage, root: Path) -> None:
-        """Raises `BlockingIOError` while a launch has it."""
+        """Raises `TimeoutError` while a launch has it."""
+        from filelock import FileLock  # slow to import
+
         self._storage, self._real, self._root = storage, storage.folder, root
-        self._lock = _locked(root / ".lock")
+        self._lock = FileLock(root / ".lock", thread_local=False).acquire(0)
         self._published = _Published()
         self._stored: bytes | None = None
         self._threads = threading.Lock()
@@ -121,7 +122,7 @@ class StandIn:
                 (rest / database.name).symlink_to(database)
         return [*binds, (rest, real / STAND_INS)]
 
-    def walled_shell(self, enter: list[str], shell: Path) -> Path:
+    def walled_shell(self, enter: list[str], shell: Path) -> str:
         """Where the launch finds a script that runs `shell` with the CLI's folders out of view."""
         empty = self._real / STAND_INS
         hidden = [each for each in (*self._storage.temporary, self._real) if each.is_dir()]
@@ -131,7 +132,7 @@ class StandIn:
             f'#!/bin/sh\nexec {shlex.join([*enter, "-", "-", *binds, "--", str(shell)])} "$@"\n'
         )
         script.chmod(0o700)
-        return empty / shell.name
+        return str(empty / shell.name)
 
     def bring(
         self, reader: TranscriptReader, stored: StoredConversation, *, copy: bool = False
@@ -265,39 +266,38 @@ class StandIn:
             self._published.logs[bytes(path)] = start + len(lines)
 
 
-class StandIns:
-    """All of one launch's."""
+def with_stand_ins(launch: Launch, storages: list[CliStorage], enter: list[str]) -> tuple[Launch, list[str]]:
+    """The launch, and what `enter` is to mount where. Of the storages, its own is first."""
+    stand_ins = [StandIn.make(each, launch.context.vault) for each in storages]
+    in_use = launch.cwd.resolve(), launch.context.vault
+    binds = [str(place) for each in stand_ins for bind in each.binds(in_use) for place in bind]
+    env = launch.env | {name: value for each in stand_ins[::-1] for name, value in each.variables.items()}
 
-    def __init__(self, launch: Launch, storages: list[CliStorage], enter: list[str]) -> None:
-        self._all = [StandIn.make(each, launch.context.vault) for each in storages]
-        in_use = launch.cwd.resolve(), launch.context.vault
-        self.binds = [bind for each in self._all for bind in each.binds(in_use)]
-        self.variables = {name: value for each in self._all[::-1] for name, value in each.variables.items()}
-        self.lend, self.fragments = None, list[Fragment]()
-        if storages and storages[0].is_own:
-            own = self._all[0]
-            _bring_resumed(launch, own)
-            if walls := storages[0].recipe.indivisible:
-                shell = own.walled_shell(enter, posix_shell(launch.env))
-                self.fragments.append(walls.filled({"folder": str(storages[0].folder), "shell": str(shell)}))
-            else:
-                self.lend = own.lend
-        self.publish()  # each now has its record
-
-    def publish(self) -> None:
-        for each in self._all:
+    def publish() -> None:
+        for each in stand_ins:
             each.publish()
 
-    def close(self) -> None:
-        closing, self._all = self._all, []
-        for each in closing:
-            each.close()
+    def close() -> None:
+        while stand_ins:
+            stand_ins.pop().close()
+
+    launch = dataclasses.replace(launch, env=env, publish=publish, clean_up=close)
+    if storages and (own := storages[0]).is_own:
+        own.tell_of_memory(launch)
+        _bring_resumed(launch, stand_ins[0])
+        if walls := own.recipe.indivisible:
+            values = {"folder": str(own.folder), "shell": stand_ins[0].walled_shell(enter, posix_shell(env))}
+            launch = assembled(launch, (*launch.fragments, walls.filled(values)))
+        else:
+            launch = dataclasses.replace(launch, lend=stand_ins[0].lend)
+    publish()  # each now has its record
+    return launch, binds
 
 
 def publish_abandoned(profile: Profile, env: Mapping[str, str], cwd: Path) -> None:
     """Call before looking for a CLI's conversations. `env` is the program's own."""
-    if storage := own_storage(profile, env, cwd):
-        StandIn.finish_abandoned(storage)
+    if profile.storage:
+        StandIn.finish_abandoned(CliStorage.of(profile.storage, env, cwd))
 
 
 def _bring_resumed(launch: Launch, stand_in: StandIn) -> None:
@@ -316,18 +316,6 @@ def _is_among(path: Path, patterns: Iterable[str]) -> bool:
 def _entries(file: Path) -> list[Any]:
     text = file.read_text("utf-8")
     return list(json.loads(text)) if file.suffix == ".json" else text.splitlines()
-
-
-def _locked(file: Path) -> BinaryIO:
-    if sys.platform == "win32":
-        raise OSError("Windows has no flock")
-    import fcntl
-
-    with contextlib.ExitStack() as on_failure:
-        opened = on_failure.enter_context(open(file, "ab"))
-        fcntl.flock(opened, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        on_failure.pop_all()
-    return opened
 
 
 def _files(top: Path) -> Iterator[Path]:

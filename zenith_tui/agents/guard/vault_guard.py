@@ -1,18 +1,22 @@
 """What is private in one vault right now, with the Linux guard's masks kept in step."""
 
 import asyncio
+import logging
 import os
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
-from zenith_tui.agents.guard.namespace import Namespace, Unavailable
+from zenith_tui.agents.guard.namespace import Namespace
 from zenith_tui.agents.guard.private_paths import PrivatePathFinder, PrivatePaths
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import Signal, in_background
+from zenith_tui.signals import Signal, Timer, in_background
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.presence import Presence, VaultGone
 from zenith_tui.vault.privacy import PrivacyPolicy
+
+log = logging.getLogger(__name__)
 
 SETTLE = 0.5
 """Seconds that a note must stay public before its mask goes: a save empties a note for a moment."""
@@ -24,6 +28,7 @@ PDF_GRACE = 1.0
 """Seconds that a new PDF stays unmasked while it is parsed: a mask would break the tool that writes it."""
 PDF_ROUNDS = 3
 """Of parsing, that a launch waits for. A PDF that is still being downloaded may never be done."""
+WRITER_PATIENCE = 5.0
 LARGE_VAULT = 2000
 """With more files, only the first launch waits for a whole scan. Later ones take the watcher's word."""
 
@@ -47,7 +52,7 @@ class VaultGuard:
         self.changed: Signal[()] = Signal()
         self.waits_for_pdfs: Signal[()] = Signal()
         """A launch does, for long enough to be noticed."""
-        self._config, self._changes, self._on_change = config, changes, on_change
+        self._config, self._changes, self.on_change = config, changes, on_change
         self._root, self._presence = str(config.vault), Presence(config.vault)
         self._finder = PrivatePathFinder(config)
         self._lock = asyncio.Lock()
@@ -60,7 +65,7 @@ class VaultGuard:
         self._following: asyncio.Task[None] | None = None
         self._settling: asyncio.Task[None] | None = None
         self._parsing: asyncio.Task[None] | None = None
-        self._retry: asyncio.TimerHandle | None = None
+        self._retry = Timer()
         changes.files_changed.connect(self._hint)
         changes.dot_files_changed.connect(self._hint)
         changes.state_changed.connect(lambda: self._hint([self._root]))
@@ -107,6 +112,15 @@ class VaultGuard:
             raise ZenithError(f"Private notes cannot be hidden: {self.problem}.")
         return self.namespace
 
+    def cover(self, file: Path) -> None:
+        """As the vault's `Shield`, in its writer thread: mask a note before it holds private text."""
+        if namespace := self.namespace:
+            masking = asyncio.run_coroutine_threadsafe(namespace.hide_files([str(file)]), namespace.loop)
+            try:
+                masking.result(WRITER_PATIENCE)
+            except (ZenithError, OSError) as error:  # the user's save matters more than a moment's gap
+                log.warning("A private note was saved unmasked: %r", error)
+
     async def close(self) -> None:
         self._closed = True
         for task in filter(None, (self._following, self._settling, self._parsing)):
@@ -126,7 +140,7 @@ class VaultGuard:
 
     def _settings_changed(self) -> None:
         self._hint([self._root])
-        self._on_change()
+        self.on_change()
 
     def _build_once(self) -> asyncio.Task[None]:
         self._building = self._building or in_background(self._build())
@@ -138,7 +152,7 @@ class VaultGuard:
         namespace = Namespace(self._config.vault, self._hint)
         try:
             await namespace.start()
-        except Unavailable as error:
+        except ZenithError as error:
             self.why_no_namespace = str(error)
             return
         async with self._lock:
@@ -206,7 +220,7 @@ class VaultGuard:
         state = self.private, self.folder, self.why_unknown, self.problem
         if state != self._reported and not self._closed:
             self._reported = state
-            self._on_change()
+            self.on_change()
             self.changed.emit()
 
     def _look(
@@ -234,9 +248,9 @@ class VaultGuard:
         )
 
     def _retry_later(self, places: Iterable[str]) -> None:
-        if self._retry:
-            self._retry.cancel()
-        self._retry = asyncio.get_running_loop().call_later(RETRY, self._hint, places) if places else None
+        self._retry.cancel()
+        if places:
+            self._retry.start(RETRY, lambda: self._hint(places))
 
     async def _mask(self, private: PrivatePaths, lift: Iterable[str] = (), only: Iterable[str] = ()) -> None:
         if self._closed or not self.namespace:

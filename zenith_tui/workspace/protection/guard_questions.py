@@ -1,6 +1,7 @@
 """What the guard tells and asks the user, once for each vault."""
 
 import contextlib
+from functools import cached_property
 from typing import Literal
 
 import msgspec
@@ -31,16 +32,13 @@ class GuardChoices(Record):
 class GuardQuestions:
     def __init__(self, config: Config, guard: VaultGuard, notifier: Notifier, outer: OuterTerminal) -> None:
         self._config, self._guard, self._notifier, self._outer = config, guard, notifier, outer
-        self._loaded: GuardChoices | None = None
         self._telling = False
 
-    @property
+    @cached_property
     def answers(self) -> GuardChoices:
-        if self._loaded is None:
-            self._loaded = GuardChoices()
-            with contextlib.suppress(ZenithError):  # asking again is the safe way to be wrong
-                self._loaded = load_record(paths.state_dir(self._config.vault) / "guard.json", GuardChoices)
-        return self._loaded
+        with contextlib.suppress(ZenithError):  # asking again is the safe way to be wrong
+            return load_record(paths.state_dir(self._config.vault) / "guard.json", GuardChoices)
+        return GuardChoices()
 
     def choice(self, profile: Profile) -> Kind | None:
         name = self.answers.fallbacks.get(profile.name)

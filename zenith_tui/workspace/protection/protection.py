@@ -1,7 +1,6 @@
 """Giving each launch the strongest guard that this system has."""
 
 import asyncio
-import contextlib
 import dataclasses
 import sys
 from collections.abc import Callable, Mapping
@@ -10,7 +9,6 @@ import msgspec
 
 from zenith_tui.agents.clis.denials import Reach
 from zenith_tui.agents.guard import callers, rules
-from zenith_tui.agents.guard.masked_writes import MaskedWrites
 from zenith_tui.agents.guard.protected import Kind, Protected
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.launch import Launch, LaunchContext, located, prepare_launch
@@ -18,7 +16,6 @@ from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
-from zenith_tui.signals import in_background
 from zenith_tui.vault.changes import VaultWatcher
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.workspace.notifier import Notifier
@@ -46,11 +43,11 @@ class Protection:
     ) -> None:
         """`review_panes` is called whenever a running agent's protection may have fallen behind."""
         self.guard = VaultGuard(config, changes, self._review)
-        self.shield = MaskedWrites(self.guard) if sys.platform == "linux" else None
+        self.shield = self.guard if sys.platform == "linux" else None
         self.questions = GuardQuestions(config, self.guard, notifier, outer)
         self._config, self._notifier, self._review_panes = config, notifier, review_panes
         self._profiles = profiles
-        self._running: list[Protected] = []
+        self._running: set[Protected] = set()
         self.guard.waits_for_pdfs.connect(
             lambda: notifier.notify("The agent starts once the new PDFs have been checked for private tags.")
         )
@@ -61,12 +58,8 @@ class Protection:
         protected = await self._protected(launch, headless, shell)
         if protected.kind in (Kind.NAMESPACE, Kind.RULES, Kind.RULES_NO_SHELL):
             await asyncio.to_thread(PrivacyPolicy.of(self._config).attachments.expect_agents, True)
-        self._running.append(protected)
-        # A note may become private while the program is spawned.
-        protected.has_started.connect(lambda: asyncio.get_running_loop().call_soon(self._review))
-        protected.has_ended.connect(lambda: self._forget(protected))
-        if protected.missing_sockets:
-            protected.has_ended.connect(in_background(self._review_when_socket_comes(protected)).cancel)
+        self._running.add(protected)
+        protected.has_ended.connect(lambda: self._running.discard(protected))
         return protected
 
     async def allows_shell(self, profile: Profile, env: Mapping[str, str], *, headless: bool = True) -> bool:
@@ -82,11 +75,8 @@ class Protection:
 
     def guarded_caller(self, pid: int) -> Caller | None:
         """None for a process of the user's own."""
-        try:
-            protected = callers.launch_of(pid, self._running, self.guard.namespace)
-        except callers.Stranger:
-            return Caller("")
-        return Caller(protected.launch.context.token) if protected else None
+        token = callers.token_of(pid, self._running, self.guard.namespace)
+        return None if token is None else Caller(token)
 
     def would_change(self, protected: Protected) -> bool:
         """Whether the same agent, started again, would be protected otherwise."""
@@ -148,14 +138,6 @@ class Protection:
             context = LaunchContext(self._config.vault, env, "", None, None, self._config.settings)
             too_old = await (await located(profile, context)).shortfall("vault_tools_only")
         return await self.questions.choose(profile, reach, can_restrict and not too_old, too_old)
-
-    async def _review_when_socket_comes(self, protected: Protected) -> None:
-        await protected.until_socket_comes()
-        self._review()
-
-    def _forget(self, protected: Protected) -> None:
-        with contextlib.suppress(ValueError):
-            self._running.remove(protected)
 
     def _review(self) -> None:
         for each in self._running:
