@@ -5,13 +5,17 @@ import pytest
 
 from tests.agents.launching import bare_env, context, program
 from zenith_tui.agents import executables
-from zenith_tui.agents.executables import NotInstalled, locate
+from zenith_tui.agents.executables import NotInstalled, installed
 from zenith_tui.agents.launch import prepare_launch
 from zenith_tui.agents.profile import Profile
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts")
 
 AGENT = Profile(name="odd", title="Odd", command=["odd-agent"], install_hint="pip install odd")
+
+
+async def locate(profile, env):
+    return (await installed([profile], env))[profile.name]
 
 
 @pytest.mark.parametrize(

@@ -240,7 +240,7 @@ async def _forked(launch: Launch, original: str) -> tuple[Launch, Fragment | Non
     command = launch.asking(filled(recipe.fork_command, values))
     status, output = await ask_program(command, launch.env, FORK_PATIENCE)
     for word in transcripts.ID.findall(output) if status == 0 else ():
-        if word != original and await asyncio.to_thread(transcripts.transcript_of, recipe, launch.env, word):
+        if word != original and await asyncio.to_thread(is_resumable, recipe, launch.env, word):
             return dataclasses.replace(launch, conversation=word, resumed=True), recipe.resume
     raise ZenithError(f"{title} could not fork the conversation: {output[-300:]}")
 

@@ -18,7 +18,7 @@ import pytest
 from tests.support.canary import SECRET, failing, needs_namespaces, plain_launch
 from tests.support.waiting import eventually
 from zenith_tui import paths
-from zenith_tui.agents.guard.namespace import Namespace, Unavailable
+from zenith_tui.agents.guard.namespace import Namespace
 from zenith_tui.agents.guard.protected import Kind, Protected
 from zenith_tui.agents.guard.vault_guard import VaultGuard
 from zenith_tui.agents.profiles import Profiles
@@ -280,7 +280,7 @@ async def test_a_namespace_that_failed_once_is_tried_again(
     root: Path, changes: VaultWatcher, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     async def refuse(_: Namespace) -> None:
-        raise Unavailable("too many open files")
+        raise ZenithError("too many open files")
 
     write(root, {"first.md": SECRET})
     guard = VaultGuard(Config(root), changes)

@@ -12,10 +12,10 @@ class MatchReader(TranscriptReader):
     def take(self, line: bytes, past: PastConversation) -> None:
         record, recipe = msgspec.json.decode(line), self.recipe
         if recipe.prompt and matches(recipe.prompt, record):
-            past.prompted("\n\n".join(texts_at(record, recipe.prompt.text)), 0.0)
+            past.prompted("\n\n".join(texts_at(record, recipe.prompt.text)))
         elif recipe.answer and matches(recipe.answer, record):
             if recipe.prompt is None:
-                past.prompted("", 0.0)
+                past.prompted("")
             for text in texts_at(record, recipe.answer.text):
                 past.answered(text)
         past.show(record)

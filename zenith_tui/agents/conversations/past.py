@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct, json
 
 TITLE_LENGTH = 80
+LATEST_TIME = 1e10
 _VAULT_TOOL = re.compile(r"(?:mcp_+)?zenith[_-]+(\w+)")
 _CHAT_CONTEXT = re.compile(
     r"\s*(?:(?:You are in a chat sidebar|The user has undone changes) [^\n]*"
@@ -114,9 +116,9 @@ class PastConversation(Struct, omit_defaults=True):
         self.dropped += len(self.turns[:-1])
         del self.turns[:-1]
 
-    def prompted(self, text: str, time: float) -> None:
-        self.turns.append(PastTurn(text := _without_chat_context(text).strip(), time))
-        self.time = time or self.time
+    def prompted(self, text: str, time: float | str = 0.0) -> None:
+        self.turns.append(PastTurn(text := _without_chat_context(text).strip(), seconds(time)))
+        self.time = self.turn.time or self.time
         self.pending.clear()
         if text.startswith("!"):
             self.ran(text[1:])
@@ -125,11 +127,11 @@ class PastConversation(Struct, omit_defaults=True):
         if not self.opening or self.opening.startswith("/"):
             self.opening = text.partition("\n")[0][:TITLE_LENGTH] or self.opening
 
-    def answered(self, text: str, time: float = 0.0) -> None:
+    def answered(self, text: str, time: float | str = 0.0) -> None:
         if text.strip():
             self.turn.said.append(text)
             self.turn.ended = False
-            self.time = time or self.time
+            self.time = seconds(time) or self.time
 
     def end_turn(self) -> None:
         if self.turns:
@@ -143,8 +145,9 @@ class PastConversation(Struct, omit_defaults=True):
         self.counted = message, tokens
 
     def show(self, value: object) -> None:
-        if self.keeps_shown and self.turns:
-            self.turn.shown.extend(strings_in(value))
+        """Tools' results are most of a transcript, so a `Raw` one is decoded only for whoever wants it."""
+        if self.keeps_shown and self.turns and value:
+            self.turn.shown.extend(strings_in(json.decode(value) if isinstance(value, Raw) else value))
 
     def ran(self, command: str) -> None:
         if self.keeps_shown and self.turns:
@@ -187,6 +190,15 @@ class PastConversation(Struct, omit_defaults=True):
 
     def absolute(self, file: str) -> str:
         return os.path.normpath(os.path.join(self.cwd, file))
+
+
+def seconds(time: float | str) -> float:
+    """Text is in ISO's form. A time that no calendar could show counts as unknown."""
+    try:
+        number = datetime.fromisoformat(time).timestamp() if isinstance(time, str) else time
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+    return number if 0 < number < LATEST_TIME else 0.0
 
 
 def strings_in(value: object) -> Iterator[str]:

@@ -30,8 +30,7 @@ def reader_for(recipe: ConversationRecipe | None, env: Mapping[str, str]) -> Tra
 
 
 def is_resumable(recipe: ConversationRecipe, env: Mapping[str, str], conversation: str) -> bool:
-    if not transcripts.ID.fullmatch(conversation):
-        return False
-    if reader := reader_for(recipe, env):
-        return reader.find(conversation) is not None
-    return not recipe.transcripts or transcripts.transcript_of(recipe, env, conversation) is not None
+    reader = reader_for(recipe, env) or TranscriptReader(recipe, env)
+    return bool(
+        transcripts.ID.fullmatch(conversation) and (not recipe.transcripts or reader.find(conversation))
+    )

@@ -6,7 +6,6 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -18,7 +17,6 @@ from zenith_tui.agents.recipes import ConversationRecipe
 from zenith_tui.windows_paths import on_share
 
 LONGEST_RECORD = 64 << 20
-LATEST_TIME = 1e10
 CHECKED_BYTES = 256
 NOT_UNDERSTOOD = (ValueError, RecursionError, msgspec.DecodeError)
 _ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
@@ -120,24 +118,6 @@ def repaired(record: bytes) -> bytes:
     if not record.isascii():
         record = record.decode("utf-8-sig", "replace").encode()
     return _ESCAPE.sub(lambda found: found[1] or rb"\ufffd", record) if rb"\ud" in record else record
-
-
-def seconds(timestamp: str) -> float:
-    try:
-        return checked_time(datetime.fromisoformat(timestamp).timestamp())
-    except (ValueError, OverflowError, OSError):
-        return 0.0
-
-
-def checked_time(time: float) -> float:
-    """One that no calendar could show counts as unknown."""
-    return time if 0 < time < LATEST_TIME else 0.0
-
-
-def show_raw(past: PastConversation, value: msgspec.Raw) -> None:
-    """Tools' results are most of a transcript, so they are decoded only for whoever wants them."""
-    if past.keeps_shown and value:
-        past.show(msgspec.json.decode(value))
 
 
 def _check(file: BinaryIO, offset: int) -> str:

@@ -24,21 +24,15 @@ CLOCK_SLACK = 5.0
 _WILDCARDS = re.compile(r"((?<!\$)\{(?:pid|conversation)\}|\*)")
 
 
-def transcript_of(recipe: ConversationRecipe, env: Mapping[str, str], conversation: str) -> Path | None:
-    if not recipe.transcripts or not ID.fullmatch(conversation):
-        return None
-    files = glob.glob(file_pattern(recipe.transcripts, env, conversation=conversation))
-    return Path(max(files, key=os.path.getmtime)) if files else None
-
-
 def conversation_of(recipe: ConversationRecipe, env: Mapping[str, str], pid: int) -> str | None:
     """By the marker of the process or its nearest descendant: launchers and shells may stand between."""
     import psutil
 
     def last_used(path: str) -> float:
         """A process keeps the markers of conversations that it has left, and may go back to one."""
-        transcript = transcript_of(recipe, env, id_in_path(Path(path), marker.file) or "") if marker else None
-        return max(os.path.getmtime(path), os.path.getmtime(transcript or path))
+        named = id_in_path(Path(path), marker.file) if marker and recipe.transcripts else None
+        files = glob.glob(file_pattern(recipe.transcripts, env, conversation=named)) if named else []
+        return max(map(os.path.getmtime, [path, *files]))
 
     if not (marker := recipe.marker):
         return None

@@ -71,7 +71,7 @@ class Survey:
             if each.path not in on_disk and not set(lineage(each.path)) & set(unlisted):
                 self._retire(each, is_lost=True)
         others = {path: found for path, found in on_disk.items() if not self._note_if_placed(path, found)}
-        others = self._adopt_by_identity(others)
+        others = self._adopt(others, self._signs().same_file)
         known_entries = {each.entry for each in (*before.current.values(), *before.former)}
         others = self._adopt_by_contents(others, known_entries)
         self._adopt_copied_folders(self._adopt_by_name(others))
@@ -140,9 +140,6 @@ class Survey:
         seen = max(each.seen, self._entries.surveyed, self._now - MOVE_NS if self._is_watched else 0)
         self._entries.former.append(replace(each, seen=seen, gone=self._now, is_lost=is_lost))
         del self._entries.current[each.path]
-
-    def _adopt_by_identity(self, others: OnDisk) -> OnDisk:
-        return self._adopt(others, self._signs().same_file)
 
     def _adopt_by_contents(self, others: OnDisk, known_entries: set[str]) -> OnDisk:
         """A file that had the contents first is no copy. At a folder's first survey, none is."""

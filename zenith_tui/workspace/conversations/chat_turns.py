@@ -14,7 +14,6 @@ from zenith_tui.workspace.chat.transcript import Turn
 from zenith_tui.workspace.conversations.chat_reader import add_chat_turn
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
-from zenith_tui.workspace.conversations.task_queue import TaskQueue
 
 
 class ChatTurns:
@@ -32,23 +31,20 @@ class ChatTurns:
         self._log, self._provenance, self._read = log, provenance, read
         self._running: dict[Turn, PrivatePaths | None] = {}
         """What was private as each began; None if it had a shell that nothing guarded."""
-        self._recording = TaskQueue()
+        self._recording = provenance.recording
         chat.changed.connect(self._follow)
         chat.ended.connect(self._ended)
 
-    async def settle(self) -> None:
-        await self._recording.settle()
-
     async def private_among(self, turns: Sequence[Turn], profile: Profile) -> list[Turn]:
         """An inline command's turn saw only its note, which the chat itself checks."""
-        if not (self._provenance.private_now and self._provenance.is_guarded(profile)):
+        if not (self._provenance.guard.private and self._provenance.is_guarded(profile)):
             return []
-        await self.settle()
+        await self._recording.settle()
         private = []
         for turn in (turn for turn in turns if not turn.command):
             add_chat_turn(alone := PastConversation(self._chat.transcript.id), turn)
-            seen = await self._provenance.notes_of(alone)
-            if seen is None or await self._provenance.private_among(seen.items()):
+            seen = await self._provenance.seen_by(alone)
+            if seen is None or await self._provenance.private_among(seen):
                 private.append(turn)
         return private
 
@@ -58,7 +54,7 @@ class ChatTurns:
             is_safe = profile and (
                 self._provenance.is_guarded(profile) or not self._config.settings.chat_bash
             )
-            self._running[turn] = self._provenance.private_now if is_safe else None
+            self._running[turn] = self._provenance.guard.private if is_safe else None
 
     def _ended(self, turn: Turn) -> None:
         were_private, transcript = self._running.pop(turn, None), self._chat.transcript
@@ -86,13 +82,12 @@ class ChatTurns:
         new = {number: each for number, each in enumerate(copy.turns) if each.time >= turn.time}
         del copy.turns[min(new, default=len(copy.turns)) :]
         # Either copy may be given the other's earlier turns.
-        before = [await provenance.notes_of(own), await provenance.notes_of(copy)]
-        if were_private is None or None in before:
+        ours, theirs = await provenance.seen_by(own), await provenance.seen_by(copy)
+        if were_private is None or ours is None or theirs is None:
             return
         if not new and self._config.settings.chat_bash:  # only the CLI's copy tells what that ran
             turn.has_unknown_reads = True
-        notes = {path: file for each in before if each for path, file in each.items()}
-        notes = await provenance.vouch(turn_key(own.id, 0, turn), turn, vault, were_private, notes)
+        notes = await provenance.vouch(turn_key(own.id, 0, turn), turn, vault, were_private, ours | theirs)
         for number, each in new.items():
             notes = await provenance.vouch(turn_key(copy.id, number, each), each, vault, were_private, notes)
         await provenance.vouch(turn_key(own.id, 0, turn), turn, vault, were_private, notes)

@@ -104,8 +104,8 @@ class Conversations:
             raise ZenithError("That conversation is empty.")
         why_private = await self._provenance.why_private(found.past)
         note = await (self._saver.save_answer if last else self._saver.save)(found, why_private, to)
-        if not why_private and (seen := await self._provenance.notes_of(found.past)):
-            await self._saver.record_public(found.past.id, note.path, seen)
+        if not why_private and (seen := await self._provenance.seen_by(found.past)):
+            await self._saver.record_public(found.past.id, note.path, dict(seen))
             self._retagger.check_soon()  # one of them may have been tagged meanwhile
         return note
 
@@ -120,8 +120,7 @@ class Conversations:
         """So that each turn just read has been recorded, if it ever will be."""
         if pane and pane.tracker:
             await pane.tracker.refresh()
-        await self._pane_turns.settle()
-        await self.chat_turns.settle()
+        await self._provenance.recording.settle()
 
     def _pane_rested(self, pane: Pane) -> None:
         async def find() -> FoundConversation | None:

@@ -11,12 +11,12 @@ from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import in_background
 from zenith_tui.vault.actor import Actor
-from zenith_tui.vault.disk import FileId
 from zenith_tui.workspace.chat.insertion import add_below
 from zenith_tui.workspace.conversations import as_text
 from zenith_tui.workspace.conversations.lookup import FoundConversation
 from zenith_tui.workspace.conversations.pane_turns import PaneTurns
 from zenith_tui.workspace.conversations.provenance import Provenance
+from zenith_tui.workspace.conversations.seen_notes import SeenNote
 from zenith_tui.workspace.notes.buffer import Buffer
 from zenith_tui.workspace.notes.open_note import OpenNote
 from zenith_tui.workspace.notifier import Notifier
@@ -24,7 +24,7 @@ from zenith_tui.workspace.panes import scripting
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
-Notes = Mapping[str, FileId] | None
+Notes = set[SeenNote] | None
 
 
 class Handover:
@@ -107,7 +107,7 @@ class Handover:
     async def _cleared_for(self, found: FoundConversation, profile: Profile, name: str) -> Notes:
         """The notes behind a public conversation, or None for a private one that may go all the same."""
         if not (why := await self._provenance.why_private(found.past)):
-            return await self._provenance.notes_of(found.past)
+            return await self._provenance.seen_by(found.past)
         if self._provenance.is_guarded(profile):
             await self._ask(why, f"{name} is kept from private notes.", "Hand it over")
         return None

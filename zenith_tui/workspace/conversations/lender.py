@@ -31,7 +31,7 @@ class Lender:
         self._panes, self._log, self._provenance = panes, log, provenance
         self._loans: WeakKeyDictionary[Pane, Loans] = WeakKeyDictionary()
         self._checks = TaskQueue()
-        provenance.private_changed.connect(lambda: self._checks.add(self._take_back_private))
+        provenance.guard.changed.connect(lambda: self._checks.add(self._take_back_private))
 
     async def lend_to(self, pane: Pane, launch: Launch) -> None:
         """Before its program starts, since some CLIs look only then."""

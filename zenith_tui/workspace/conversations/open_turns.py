@@ -16,7 +16,7 @@ from zenith_tui.agents.accounts import Account
 from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record
-from zenith_tui.vault.disk import FileId
+from zenith_tui.workspace.conversations.seen_notes import SeenNote
 
 HEARTBEAT = 1.0
 LAST_WORDS = 2 * HEARTBEAT
@@ -33,7 +33,7 @@ class OpenTurn(Record):
     """The least that its number can be, for a CLI that gives turns no time."""
     private_files: frozenset[str] = frozenset()
     private_folders: frozenset[str] = frozenset()
-    given: dict[str, FileId] = msgspec.field(default_factory=dict)
+    given: set[SeenNote] = msgspec.field(default_factory=set)
     is_delegated: bool = False
 
     def is_last_of(self, past: PastConversation, last_beat: float) -> bool:

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,12 +20,10 @@ from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import in_background
-from zenith_tui.vault.disk import FileId
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.open_turns import HEARTBEAT, OpenTurn, OpenTurns
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
-from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
@@ -61,7 +59,7 @@ class _Followed:
     turn_count: int = 0
     turns_read: int = 0
     periods: deque[_Period] = field(default_factory=lambda: deque(maxlen=MOST_PERIODS))
-    given: dict[str, FileId] | None = field(default_factory=dict)
+    given: set[SeenNote] | None = field(default_factory=set)
     """The notes behind text that it was handed; None if that text was private."""
     seen: set[SeenNote] = field(default_factory=set)
     knows_private: bool = False
@@ -74,16 +72,16 @@ class PaneTurns:
         self._open_turns = OpenTurns(vault)
         self._followed: WeakKeyDictionary[Pane, _Followed] = WeakKeyDictionary()
         self._trackers: WeakSet[ConversationTracker] = WeakSet()
-        self._recording = TaskQueue()
-        provenance.private_changed.connect(lambda: self._recording.add(self._judge_all))
+        self._recording = provenance.recording
+        provenance.guard.changed.connect(lambda: self._recording.add(self._judge_all))
         panes.pane_changed.connect(self._changed)
         panes.turn_started.connect(lambda pane: self._begin_period(pane, AFTER_SUBMIT))
         panes.closed.connect(lambda pane: in_background(pane.tracker.refresh()) if pane.tracker else None)
 
-    def hand(self, pane: Pane, notes: Mapping[str, FileId] | None) -> None:
+    def hand(self, pane: Pane, notes: set[SeenNote] | None) -> None:
         """Call before a pane gets another conversation's text, with the notes behind it; None if private."""
         followed = self._of(pane)
-        followed.given = None if notes is None or followed.given is None else followed.given | dict(notes)
+        followed.given = None if notes is None or followed.given is None else followed.given | notes
         followed.knows_private |= notes is None
 
     def knows_private(self, pane: Pane) -> bool:
@@ -111,10 +109,6 @@ class PaneTurns:
 
         self._recording.add(finish)
 
-    async def settle(self) -> None:
-        """Until all that has been read is recorded."""
-        await self._recording.settle()
-
     def _of(self, pane: Pane) -> _Followed:
         return self._followed.setdefault(pane, _Followed())
 
@@ -138,7 +132,7 @@ class PaneTurns:
     def _begin_period(self, pane: Pane, length: float) -> None:
         followed, now = self._of(pane), time.time()
         start = max(now - BEFORE_WORK, followed.started)
-        private, is_delegated = self._provenance.private_now, bool(pane.prompted_by)
+        private, is_delegated = self._provenance.guard.private, bool(pane.prompted_by)
         period = _Period(
             start, now + length, private, self._is_exposed(pane), is_delegated, followed.turns_read
         )
@@ -160,16 +154,16 @@ class PaneTurns:
         return is_told or _is_unguarded(pane)
 
     def _read(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
-        self._recording.add(partial(self._record, pane, conversation, turns))
+        async def record() -> None:
+            try:
+                await self._record(pane, conversation, turns)
+            except ZenithError as error:
+                self._of(pane).knows_private = True  # what it has seen is unknown
+                log.warning("The turns of %s were not recorded: %s", pane.name, error)
+
+        self._recording.add(record)
 
     async def _record(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
-        try:
-            await self._record_now(pane, conversation, turns)
-        except ZenithError as error:
-            self._of(pane).knows_private = True  # what it has seen is unknown
-            log.warning("The turns of %s were not recorded: %s", pane.name, error)
-
-    async def _record_now(self, pane: Pane, conversation: str, turns: dict[int, PastTurn]) -> None:
         followed, launch = self._of(pane), pane.launch
         assert launch
         if is_another := conversation != followed.conversation:
@@ -183,7 +177,7 @@ class PaneTurns:
             if not periods:
                 continue
             if followed.given is None or any(period.is_exposed for period in periods):
-                await self._provenance.retract(key)
+                await asyncio.to_thread(self._log.set_guarded, key, None)
             else:
                 if any(period.is_delegated for period in periods):
                     turn = replace(turn, has_unknown_reads=True)

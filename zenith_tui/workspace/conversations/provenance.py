@@ -18,7 +18,6 @@ from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
 from zenith_tui.agents.profile import Profile
 from zenith_tui.config import Config
-from zenith_tui.vault.disk import FileId
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog, GuardedTurn
 from zenith_tui.workspace.conversations.seen_notes import (
@@ -31,36 +30,31 @@ from zenith_tui.workspace.conversations.seen_notes import (
     private_files,
     surely_private,
 )
+from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.protection.protection import Protection
 
 LISTING = "/"
-MAY_HAVE_READ = "a program that it ran may have read"
+SAW, MAY_HAVE_READ = "it saw", "a program that it ran may have read"
 UNGUARDED = "part of it ran unguarded, or outside zenith-tui"
 
 
 class Provenance:
     def __init__(self, config: Config, log: ConversationLog, protection: Protection) -> None:
-        self._config, self._log, self._protection = config, log, protection
-        self.private_changed = protection.guard.changed
-
-    @property
-    def private_now(self) -> PrivatePaths:
-        return self._protection.guard.private
-
-    def watch_private(self) -> None:
-        """A host without panes has had no other reason to."""
-        self._protection.guard.begin()
+        self._config, self._log, self._questions = config, log, protection.questions
+        self.guard = protection.guard
+        self.recording = TaskQueue()
+        """The panes' turns and the chat's are put on record in here."""
 
     async def private_among(self, notes: Iterable[SeenNote]) -> dict[SeenNote, str]:
         """Each with the reason to give."""
-        if not (private := self.private_now) or self._protection.guard.why_unknown:
+        if not (private := self.guard.private) or self.guard.why_unknown:
             return {}
 
         def judge(notes: set[SeenNote]) -> dict[SeenNote, str]:
             behind = self._files_behind(notes, private)
             found = surely_private(self._config.vault, private, {f for each in behind.values() for f in each})
             return {
-                note: f"{_saw(note)} {min(among)[0]}, which is now private"
+                note: f"{MAY_HAVE_READ if _is_listing(note) else SAW} {min(among)[0]}, which is now private"
                 for note, files in behind.items()
                 if (among := found.intersection(files))
             }
@@ -69,28 +63,25 @@ class Provenance:
 
     def is_guarded(self, profile: Profile) -> bool:
         """Whether the user means it to be kept from private notes."""
-        declined = self._protection.questions.choice(profile) is Kind.NONE
+        declined = self._questions.choice(profile) is Kind.NONE
         return profile.vault_tools_only or (profile.guard and self._config.settings.guard and not declined)
 
     async def vouch(
-        self, key: str, turn: PastTurn, cwd: Path, were_private: PrivatePaths, more: Mapping[str, FileId]
-    ) -> dict[str, FileId]:
+        self, key: str, turn: PastTurn, cwd: Path, were_private: PrivatePaths, more: Iterable[SeenNote]
+    ) -> set[SeenNote]:
         """Record a guarded turn, or more of one. It has also seen the notes in `more`. Gives them all."""
 
-        def record() -> dict[str, FileId]:
+        def record() -> set[SeenNote]:
             notes = notes_seen(self._config.vault, str(cwd), turn, were_private) | dict(more)
             if may_have_seen_any(turn):
-                in_reach = files_in_reach(self._config.vault, were_private, self.private_now)
+                in_reach = files_in_reach(self._config.vault, were_private, self.guard.private)
                 notes[f"{LISTING}{self._log.add_listing(in_reach)}"] = LOST
             for earlier in self._log.guarded([key]).values():
                 notes |= earlier.notes
             self._log.set_guarded(key, GuardedTurn(len(turn.said), notes))
-            return notes
+            return set(notes.items())
 
         return await asyncio.to_thread(record)
-
-    async def retract(self, key: str) -> None:
-        await asyncio.to_thread(self._log.set_guarded, key, None)
 
     async def seen_in(self, conversation: str, turns: Mapping[int, PastTurn]) -> set[SeenNote] | None:
         """In these turns, by number; None unless all were guarded."""
@@ -103,30 +94,26 @@ class Provenance:
 
         return await asyncio.to_thread(look_up)
 
-    async def notes_of(self, past: PastConversation) -> dict[str, FileId] | None:
-        """All that it has seen; None if that is not known."""
-        notes = await self.seen_by(past)
-        return None if notes is None else dict(notes)
-
     async def why_private(self, past: PastConversation, *, rescan: bool = True) -> str:
         """Empty if it is public. A launch has just looked at the vault, and needs no `rescan`."""
         if (notes := await self.seen_by(past)) is None:
             return UNGUARDED
-        guard, named = self._protection.guard, {note for note in notes if not _is_listing(note)}
-        private = await guard.current() if rescan and notes != named else self.private_now
+        guard, named = self.guard, {note for note in notes if not _is_listing(note)}
+        private = await guard.current() if rescan and notes != named else guard.private
         if notes != named and guard.why_unknown:
             return "it ran a program, and it is unknown which notes are private"
 
         def judge() -> str:
             policy, behind = PrivacyPolicy.of(self._config), self._files_behind(notes - named, private)
             if path := first_private(policy, named):
-                return f"it saw {path}, which is now private or gone"
+                return f"{SAW} {path}, which is now private or gone"
             path = first_private(policy, (file for files in behind.values() for file in files))
             return f"{MAY_HAVE_READ} {path}, which is now private or gone" if path else ""
 
         return await asyncio.to_thread(judge)
 
     async def seen_by(self, past: PastConversation) -> set[SeenNote] | None:
+        """None if that is not known."""
         return None if past.is_partial else await self.seen_in(past.id, dict(enumerate(past.turns)))
 
     def _files_behind(self, notes: set[SeenNote], private: PrivatePaths) -> dict[SeenNote, list[SeenNote]]:
@@ -141,10 +128,6 @@ class Provenance:
 
 def _is_listing(note: SeenNote) -> bool:
     return note[0].startswith(LISTING)
-
-
-def _saw(note: SeenNote) -> str:
-    return MAY_HAVE_READ if _is_listing(note) else "it saw"
 
 
 def turn_key(conversation: str, number: int, turn: PastTurn) -> str:

@@ -39,7 +39,10 @@ class Resumer:
         if conversation is None:
             raise ZenithError(f"{found.agent} kept no copy of this chat. Open it from the list, in the chat.")
         if not fork and (pane := self._panes.in_conversation(conversation)):
-            return await self._shown(pane)
+            self._tiles.focus(pane.id)
+            if not pane.running:
+                await self._panes.restart(pane)
+            return pane
         cwd = Path(found.past.cwd)
         if not await asyncio.to_thread(cwd.is_dir):
             self._notifier.notify(f"{cwd} is gone, so the conversation goes on in the vault.", "warning")
@@ -58,12 +61,6 @@ class Resumer:
         name = None if any(pane.name == closed.name for pane in self._panes.values()) else closed.name
         pane = await self._panes.open(closed.profile, closed.env, closed.conversation, name=name, cwd=cwd)
         self._closed.remove(closed)
-        return pane
-
-    async def _shown(self, pane: Pane) -> Pane:
-        self._tiles.focus(pane.id)
-        if not pane.running:
-            await self._panes.restart(pane)
         return pane
 
     def _remember(self, pane: Pane) -> None:

@@ -25,7 +25,7 @@ class Retagger:
         self._notifier, self._make_private = notifier, make_private
         self._is_due = False
         self._checks = TaskQueue()
-        provenance.private_changed.connect(self.check_soon)
+        provenance.guard.changed.connect(self.check_soon)
 
     def check_soon(self) -> None:
         if not self._is_due:
@@ -39,7 +39,7 @@ class Retagger:
         self._is_due = False
         records = await asyncio.to_thread(self._log.saved_in_public)
         if records:
-            self._provenance.watch_private()
+            self._provenance.guard.begin()  # a host without panes has had no other reason to
         seen = {note for saved in records.values() for note in saved.seen.items()}
         private = await self._provenance.private_among(seen)
         tagged: dict[str, str] = {}

@@ -44,8 +44,11 @@ class Locks:
         for folder in set(lock_folders(env)) - self._folders:
             self._folders.add(folder)
             try:
-                _sweep(paths.private_dir(folder))
-                (folder / self._name).unlink(missing_ok=True)  # or ours would take its mode
+                crashed = [
+                    file for file, is_alive in our_locks(paths.private_dir(folder)).items() if not is_alive
+                ]
+                for file in (*crashed, folder / self._name):  # ours would take the mode of one of its name
+                    file.unlink(missing_ok=True)
                 write_atomically(folder / self._name, msgspec.json.encode(self._lock))
             except OSError as error:
                 log.warning("No IDE lock file in %s: %s", folder, error)
@@ -56,15 +59,8 @@ class Locks:
                 (folder / self._name).unlink()
 
 
-def _sweep(folder: Path) -> None:
-    """Remove what our crashed hosts left. Other editors' locks are theirs."""
-    for file, is_alive in our_locks(folder).items():
-        if not is_alive:
-            file.unlink(missing_ok=True)
-
-
 def our_locks(folder: Path) -> dict[Path, bool]:
-    """Each with whether its host still runs."""
+    """Each with whether its host still runs. Other editors' locks are theirs."""
     found = {}
     for file in folder.glob("*.lock"):
         with contextlib.suppress(OSError, msgspec.DecodeError):

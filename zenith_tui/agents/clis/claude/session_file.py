@@ -14,8 +14,6 @@ from zenith_tui.agents.conversations.transcript_reader import (
     StoredConversation,
     TranscriptReader,
     repaired,
-    seconds,
-    show_raw,
 )
 
 TOOLS = OwnTools(
@@ -125,12 +123,12 @@ def _take_user(record: _Line, message: _Message, past: PastConversation) -> None
     results = [block for block in message.blocks if block.type == "tool_result"]
     for block in results:
         past.returned(block.tool_use_id, failed=bool(block.is_error))
-        show_raw(past, block.content)
+        past.show(block.content)
     texts = [block.text for block in message.blocks if block.type == "text"]
     typed = [text for text in texts if not text.startswith(_NOT_TYPED)]
     is_own_command = record.row_source == "local" and any(text.startswith("<command-") for text in typed)
     if (typed or not texts) and not (results or record.is_meta or is_own_command):
-        past.prompted("\n\n".join(map(_as_typed, typed)), seconds(record.timestamp))
+        past.prompted("\n\n".join(map(_as_typed, typed)), record.timestamp)
     past.show(texts)
 
 
@@ -143,7 +141,7 @@ def _as_typed(text: str) -> str:
 def _take_assistant(record: _Line, message: _Message, past: PastConversation) -> None:
     for block in message.blocks:
         if block.type == "text":
-            past.answered(block.text, seconds(record.timestamp))
+            past.answered(block.text, record.timestamp)
         elif block.type == "tool_use":
             past.called(block.id, block.name, block.input, TOOLS)
             past.worked_in(record.cwd)  # its shell stays where a `cd` left it

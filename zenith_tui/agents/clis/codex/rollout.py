@@ -16,8 +16,6 @@ from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
     TranscriptReader,
-    seconds,
-    show_raw,
 )
 from zenith_tui.agents.headless.exchange import parsed
 
@@ -127,14 +125,14 @@ class CodexReader(TranscriptReader):
                 if payload.history_base:
                     self._take_parent(payload.history_base, past)
             case "response_item", "message" if payload.role == "assistant":
-                past.answered("".join(part.text for part in payload.content or ()), seconds(record.timestamp))
+                past.answered("".join(part.text for part in payload.content or ()), record.timestamp)
             case "response_item", "message" if payload.role == "user" and (typed := _typed(payload)):
-                past.prompted("\n\n".join(typed), seconds(record.timestamp))
+                past.prompted("\n\n".join(typed), record.timestamp)
                 past.show(typed)
             case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
                 _take_call(payload, past)
             case "response_item", _:
-                show_raw(past, payload.output)
+                past.show(payload.output)
             case "event_msg", "item_completed" if payload.item.status == "completed":
                 _take_item(payload.item, past)
             case "event_msg", "token_count" if payload.info:
@@ -182,14 +180,14 @@ def _take_call(call: _Payload, past: PastConversation) -> None:
     """What it touched follows as an item. Its arguments are JSON within the JSON."""
     arguments = parsed(call.arguments) if isinstance(call.arguments, str) else call.arguments
     past.called("call", f"{call.namespace}_{call.name}" if call.namespace else call.name, arguments, TOOLS)
-    show_raw(past, call.input)
+    past.show(call.input)
 
 
 def _take_item(item: _Item, past: PastConversation) -> None:
     if item.type == "McpToolCall":
         past.called("", f"{item.server}_{item.tool}", item.arguments, TOOLS)
         past.returned("", failed=False)
-        show_raw(past, item.result)
+        past.show(item.result)
     elif item.changes or item.parsed_cmd:
         read = [past.absolute(each.path) for each in item.parsed_cmd if each.type == "read" and each.path]
         past.touched(read, [past.absolute(file) for file in item.changes])

@@ -13,8 +13,6 @@ from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
     TranscriptReader,
-    seconds,
-    show_raw,
 )
 
 TOOLS = OwnTools(
@@ -79,18 +77,18 @@ class CopilotReader(TranscriptReader):
             case "session.start":
                 past.cwd = data.context.cwd
             case "user.message" if not is_subagents:
-                past.prompted(data.content, seconds(event.timestamp))
+                past.prompted(data.content, event.timestamp)
                 past.show(data.transformed_content)
-                show_raw(past, data.attachments)
+                past.show(data.attachments)
             case "assistant.message" if not is_subagents:
-                past.answered(data.content, seconds(event.timestamp))
+                past.answered(data.content, event.timestamp)
                 if not data.tool_requests:
                     past.end_turn()
             case "tool.execution_start":
                 past.called(data.tool_call_id, data.tool_name, data.arguments, TOOLS)
             case "tool.execution_complete":
                 past.returned(data.tool_call_id, failed=not data.success)
-                show_raw(past, data.result)
+                past.show(data.result)
             case "session.usage_record":
                 past.count(data.usage.input_tokens - data.usage.cache_read_tokens + data.usage.output_tokens)
             case "abort" | "session.error" | "session.task_complete":

@@ -16,8 +16,6 @@ from zenith_tui.agents.conversations.transcript_reader import (
     StoredConversation,
     TranscriptReader,
     repaired,
-    seconds,
-    show_raw,
 )
 
 TOOLS = OwnTools(
@@ -94,7 +92,7 @@ class GeminiReader(TranscriptReader):
         record = _decode(line)
         past.made_title = record.changes.summary or past.made_title
         if record.prompt:
-            past.prompted(record.prompt, seconds(record.timestamp))
+            past.prompted(record.prompt, record.timestamp)
             past.show(_text(record.content))
         elif record.type == "gemini":
             self._take_answer(record, past)
@@ -103,13 +101,13 @@ class GeminiReader(TranscriptReader):
 
     def _take_answer(self, record: _Line, past: PastConversation) -> None:
         if record.id != past.counted[0]:
-            past.answered(_text(record.content), seconds(record.timestamp))
+            past.answered(_text(record.content), record.timestamp)
         past.count(record.tokens.total - record.tokens.cached if record.tokens else 0, record.id)
         past.turn.ended = not record.tool_calls
         for call in record.tool_calls:
             past.called(call.id, call.name, call.args, TOOLS)
             past.returned(call.id, failed=call.status != "success")
-            show_raw(past, call.result)
+            past.show(call.result)
 
 
 @functools.cache

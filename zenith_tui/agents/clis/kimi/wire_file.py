@@ -12,8 +12,6 @@ from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
     TranscriptReader,
-    checked_time,
-    show_raw,
 )
 
 TOOLS = OwnTools(
@@ -88,7 +86,7 @@ class KimiReader(TranscriptReader):
 
     def take(self, line: bytes, past: PastConversation) -> None:
         record = _decode(line)
-        event, time = record.event, checked_time(record.time / 1000)
+        event, time = record.event, record.time / 1000
         match event.type or record.type:
             case "turn.prompt" | "turn.steer":
                 text = "\n\n".join(part.text for part in record.input if part.text)
@@ -102,7 +100,7 @@ class KimiReader(TranscriptReader):
                 past.called(event.tool_call_id, event.name, event.args, TOOLS)
             case "tool.result":
                 past.returned(event.tool_call_id, failed=event.result.is_error)
-                show_raw(past, event.result.output)
+                past.show(event.result.output)
             case "usage.record":
                 past.count(record.usage.input_other + record.usage.input_cache_creation + record.usage.output)
             case "turn.ended":

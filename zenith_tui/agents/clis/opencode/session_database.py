@@ -16,9 +16,7 @@ from zenith_tui.agents.conversations.transcript_reader import (
     NOT_UNDERSTOOD,
     StoredConversation,
     TranscriptReader,
-    checked_time,
     repaired,
-    show_raw,
 )
 
 TOOLS = OwnTools(
@@ -103,16 +101,16 @@ def _take(message: _Message, parts: list[_Part], created: int, past: PastConvers
     texts = [part.text for part in parts if part.type == "text" and not part.synthetic]
     if message.role == "user":
         if texts:
-            past.prompted("\n\n".join(texts), checked_time(created / 1000))
+            past.prompted("\n\n".join(texts), created / 1000)
             past.offset = created
         past.show([part.text for part in parts])
     elif past.turns and message.summary is not True:
         for text in texts:
-            past.answered(text, checked_time(created / 1000))
+            past.answered(text, created / 1000)
         for call in (part for part in parts if part.type == "tool"):
             past.called("", call.tool, call.state.input, TOOLS)
             past.returned("", failed=call.state.status != "completed")
-            show_raw(past, call.state.output)
+            past.show(call.state.output)
         past.turn.ended = bool(message.error) or message.finish not in (None, "tool-calls")
 
 
