@@ -39,10 +39,6 @@ class Consent:
         return dict(filled(self.entry.server, {"vault": str(self.vault), "python": sys.executable}))
 
     @property
-    def title(self) -> str:
-        return f"Give {self.profile.title} the vault tools?"
-
-    @property
     def body(self) -> str:
         real = Path(os.path.realpath(self.file))
         file = (

@@ -49,7 +49,7 @@ ANSWER_LIFETIME = 30.0
 """A login shell takes a while, so its answer serves every profile that a picker lists."""
 _FIRST_WORD = re.compile(r"\s*([\w~/][\w./+-]*)(?:\s|$)")
 
-_asked: dict[tuple[str, ...], tuple[float, asyncio.Task[list[str]]]] = {}
+_asked: dict[tuple[str, ...], tuple[float, asyncio.Future[tuple[list[str], list[str]]]]] = {}
 
 
 class NotInstalled(ZenithError):
@@ -60,7 +60,6 @@ class NotInstalled(ZenithError):
             f"Install it: {profile.install_hint}" if profile.install_hint else "Check the profile's command."
         )
         super().__init__(f"{self.cause} {self.way_out}")
-        self.profile = profile
 
 
 class FoundProgram(NamedTuple):
@@ -124,12 +123,8 @@ def _among(name: str, folders: Iterable[str]) -> Path | None:
 async def _asked_folders(env: Mapping[str, str]) -> list[str]:
     key = (str(home_of(env)), user_shell(env), env.get("PATH", ""))
     if key not in _asked or _asked[key][0] < time.monotonic() or _asked[key][1].cancelled():
-        _asked[key] = time.monotonic() + ANSWER_LIFETIME, asyncio.create_task(_ask_for_folders(env))
-    return await asyncio.shield(_asked[key][1])
-
-
-async def _ask_for_folders(env: Mapping[str, str]) -> list[str]:
-    from_npm, from_shell = await asyncio.gather(_npm_folder(env), _login_path(env))
+        _asked[key] = time.monotonic() + ANSWER_LIFETIME, asyncio.gather(_npm_folder(env), _login_path(env))
+    from_npm, from_shell = await asyncio.shield(_asked[key][1])
     return [folder for folder in (*from_npm, *from_shell) if os.path.isabs(folder)]
 
 

@@ -9,10 +9,9 @@ from collections.abc import Awaitable, Callable
 
 import msgspec
 
-from zenith_tui.agents.conversations.match_reader import matches
 from zenith_tui.agents.conversations.past import seconds
 from zenith_tui.agents.conversations.transcript_reader import LONGEST_RECORD, NOT_UNDERSTOOD
-from zenith_tui.agents.conversations.transcripts import texts_at
+from zenith_tui.agents.conversations.transcripts import matches, texts_at
 from zenith_tui.agents.recipes import StateRecord, StatusRecipe
 from zenith_tui.signals import in_background
 

@@ -46,18 +46,18 @@ def version_in(output: str) -> str:
     return "".join(_VERSION_LINE.findall(output)[-1:])
 
 
-def lacks(profile: Profile, version: str, feature: CliFeature) -> bool:
-    """An unknown version lacks what an old one would pass over in silence. The rest fails aloud."""
-    if not (needed := profile.needs.versions.get(feature)):
-        return False
-    return _numbers(version) < _numbers(needed) if version else feature in profile.needs.silent
-
-
 def shortfall(profile: Profile, version: str, features: Sequence[CliFeature]) -> tuple[str, str] | None:
     """What this version lacks of `features`, and the way out."""
-    if not (lacking := [feature for feature in features if lacks(profile, version, feature)]):
+    oldest = profile.needs.versions
+    if version:
+        lacking = [
+            each for each in features if oldest.get(each) and _numbers(version) < _numbers(oldest[each])
+        ]
+    else:  # it lacks what an old one would pass over in silence; the rest fails aloud
+        lacking = [each for each in features if oldest.get(each) and each in profile.needs.silent]
+    if not lacking:
         return None
-    needed = max((profile.needs.versions[feature] for feature in lacking), key=_numbers)
+    needed = max((oldest[feature] for feature in lacking), key=_numbers)
     *others, last = (FEATURES[feature] for feature in lacking)
     uses = f"{', '.join(others)} and {last}" if others else last
     if not version:

@@ -131,7 +131,9 @@ class Launcher:
     async def _ask_consent(self, launch: Launch) -> None:
         if not (consent := pending_consent(launch.profile, self._config.vault, launch.cwd)):
             return
-        answer = await self._notifier.ask(consent.title, consent.body, ["Yes", "No"])
+        answer = await self._notifier.ask(
+            f"Give {launch.profile.title} the vault tools?", consent.body, ["Yes", "No"]
+        )
         if answer == "Yes":
             consent.grant()
         elif answer == "No":

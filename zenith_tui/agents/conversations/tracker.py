@@ -88,15 +88,8 @@ class ConversationTracker:
     async def whole(self) -> PastConversation | None:
         """Every turn so far; None if there is no transcript."""
         await self.last_answer()
-
-        def read() -> PastConversation | None:
-            reader = reader_for(self._recipe, self._env)
-            with contextlib.suppress(OSError):
-                if reader and self.id and (stored := reader.find(self.id)):
-                    return reader.whole(stored)
-            return None
-
-        return await asyncio.to_thread(read)
+        reader = reader_for(self._recipe, self._env)
+        return await asyncio.to_thread(reader.read, self.id) if reader and self.id else None
 
     @property
     def _is_caught_up(self) -> bool:

@@ -35,6 +35,9 @@ class TranscriptReader:
     For another kind of store, it replaces `stored` and `read_on` instead.
     """
 
+    side_file = ""
+    """What `describe` reads for one transcript alone, from that transcript's folder."""
+
     def __init__(self, recipe: ConversationRecipe, env: Mapping[str, str]) -> None:
         self.recipe, self.env = recipe, env
 
@@ -52,6 +55,12 @@ class TranscriptReader:
     def find(self, conversation: str) -> StoredConversation | None:
         """Of several files with one id, the newest."""
         return max(self.stored(conversation), key=lambda each: each.stamp, default=None)
+
+    def read(self, conversation: str, *, keeps_shown: bool = False) -> PastConversation | None:
+        with contextlib.suppress(OSError):
+            if stored := self.find(conversation):
+                return self.whole(stored, keeps_shown=keeps_shown)
+        return None
 
     def whole(self, stored: StoredConversation, *, keeps_shown: bool = False) -> PastConversation:
         self.read_on(stored, past := PastConversation(stored.id, keeps_shown=keeps_shown))
@@ -105,12 +114,8 @@ class TranscriptReader:
         status = os.stat(path)
         stamp = f"{status.st_mtime_ns:020} {status.st_size}"
         with contextlib.suppress(OSError):
-            stamp += f" {beside.stat().st_mtime_ns}" if (beside := self.side_file(path)) else ""
+            stamp += f" {(Path(path).parent / self.side_file).stat().st_mtime_ns}" if self.side_file else ""
         return stamp
-
-    def side_file(self, path: str) -> Path | None:
-        """The file that `describe` reads for this transcript alone."""
-        return None
 
 
 def repaired(record: bytes) -> bytes:

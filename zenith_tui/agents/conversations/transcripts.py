@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from zenith_tui.agents.recipes import ConversationRecipe, MarkerFile
+from zenith_tui.agents.recipes import ConversationRecipe, MarkerFile, Match
 from zenith_tui.agents.templates import expanded
 
 ID = re.compile(r"\w[\w.:-]{0,127}")
@@ -86,6 +86,14 @@ def _id_in(path: Path, marker: MarkerFile) -> str | None:
         found = texts_at(msgspec.json.decode(file.readline(LONGEST_MARKER)), marker.key)
         return next(filter(ID.fullmatch, found), None)
     return None
+
+
+def matches(match: Match, record: object) -> bool:
+    if not all(wanted in values_at(record, key) for key, wanted in match.where.items()):
+        return False
+    if any(value is not None for key in match.lacks for value in values_at(record, key)):
+        return False
+    return not match.text or bool(texts_at(record, match.text))
 
 
 def texts_at(record: object, key: str) -> list[str]:

@@ -29,7 +29,7 @@ async def diagnose(config: Config, profiles: Iterable[Profile]) -> list[tuple[bo
         return [(False, str(error))]
     finally:
         await guard.close()
-    why = guard.why_no_namespace or "the setting guard_namespaces is off"
+    why = guard.why_no_namespace
     found = [(True, WORKS if masked else f"Each agent's own rules stand in for the Linux guard, as {why}.")]
     if private.histories:
         found.append((True, GIT_IS_OFF))

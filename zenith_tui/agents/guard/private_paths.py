@@ -66,9 +66,8 @@ class PrivatePathFinder:
         self._public_folders: dict[str, str] = {}
         self._unknown: dict[str, str] = {}
         self._editor_copies: dict[str, str] = {}
-        self._tagged_temporaries: dict[str, str] = {}
+        self._suspects: dict[str, str] = {}  # tagged temporary files, and PDFs that could not be read
         self._unparsed: dict[str, str] = {}
-        self._unread_pdfs: dict[str, str] = {}
         self._records: dict[str, copies.ObsidianRecord] = {}
 
     @property
@@ -132,8 +131,7 @@ class PrivatePathFinder:
     def _forget(self, changed: set[str]) -> None:
         folders = tuple(_join(path, "") for path in changed if not path or path in self._public_folders)
         judged = (self._private_files, self._private_folders, self._public_folders, self._unknown)
-        guessed = (self._editor_copies, self._tagged_temporaries, self._records, self._unread_pdfs)
-        for found in (*judged, *guessed, self._unparsed):
+        for found in (*judged, self._editor_copies, self._suspects, self._records, self._unparsed):
             for path in [path for path in found if path in changed or path.startswith(folders)]:
                 del found[path]
 
@@ -221,7 +219,7 @@ class PrivatePathFinder:
         elif copies.may_be_a_note(path, dotted=dotted):
             as_note = self._tags.verdict(f"{place}/", found, lambda _: self._as_note(place))
             if as_note is not Verdict.PUBLIC:
-                self._tagged_temporaries[path] = place
+                self._suspects[path] = place
 
     def _judge_pdf(self, path: str, place: str) -> Verdict:
         """It parses nothing, since the masks of notes would wait meanwhile."""
@@ -236,7 +234,7 @@ class PrivatePathFinder:
             self._tagged_pdfs.discard(place)
             with contextlib.suppress(OSError):
                 if (summary := self._policy.pdfs.known(place)) and summary.problem and os.path.getsize(place):
-                    self._unread_pdfs[path] = place
+                    self._suspects[path] = place
         return verdict
 
     def parse_pdf(self, place: str) -> None:
@@ -266,7 +264,7 @@ class PrivatePathFinder:
         files, folders = files | copied_files, folders | copied_folders
         self._outside |= histories | copied_files | copied_folders
         if files or folders:  # a guess at a copy is no reason to guard a vault, nor to take its git
-            files.update(self._tagged_temporaries.values(), self._unread_pdfs.values())
+            files.update(self._suspects.values())
             files.update(each.place for each in self._records.values() if each.may_name(notes, inside))
             files.update(
                 place for path, place in self._editor_copies.items() if copies.original_of(path) in notes

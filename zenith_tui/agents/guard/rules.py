@@ -73,10 +73,10 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
         logs += storage.log_files
         databases += storage.database_patterns
     return Denials(
-        files=_under_every_name([*sorted(private.files), *_resolved(logs)]),
-        folders=_under_every_name([*sorted(private.folders | private.histories), *_resolved(others)]),
+        files=_under_every_name(private.files, logs),
+        folders=_under_every_name(private.folders | private.histories, others),
         patterns=databases,
-        own_conversations=_resolved(own_conversations),
+        own_conversations=_under_every_name((), own_conversations),
         memory=memory,
         read_only=list(map(str, own_files.read_only_paths())),
         # A sandbox would make the missing folders above a path, or fail to.
@@ -85,10 +85,7 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
     )
 
 
-def _resolved(places: list[Path]) -> list[str]:
-    return [str(each.resolve()) for each in places]
-
-
-def _under_every_name(places: list[str]) -> list[str]:
+def _under_every_name(private: Iterable[str], others: list[Path]) -> list[str]:
     """An agent in a vault on a share works on its mapped drive."""
+    places = [*sorted(private), *(str(each.resolve()) for each in others)]
     return [name for place in places for name in (place, *on_mapped_drives(place))]

@@ -92,12 +92,6 @@ class StandIn:
                 if (root / RECORD).exists() or time.time() - root.stat().st_mtime > STARTING:
                     cls(storage, root)._finish()
 
-    @property
-    def variables(self) -> dict[str, str]:
-        """A mount cannot stand in for a database, whose journal comes and goes beside it."""
-        name = self._storage.recipe.database_variable
-        return {name: str(self._real / STAND_INS)} if name else {}
-
     def binds(self, in_use: Iterable[Path]) -> list[tuple[Path, Path]]:
         """What to mount where, in order. No temporary folder is replaced that holds one of `in_use`."""
         storage, recipe, root, real = self._storage, self._storage.recipe, self._root, self._real
@@ -271,7 +265,9 @@ def with_stand_ins(launch: Launch, storages: list[CliStorage], enter: list[str])
     stand_ins = [StandIn.make(each, launch.context.vault) for each in storages]
     in_use = launch.cwd.resolve(), launch.context.vault
     binds = [str(place) for each in stand_ins for bind in each.binds(in_use) for place in bind]
-    env = launch.env | {name: value for each in stand_ins[::-1] for name, value in each.variables.items()}
+    # A mount cannot stand in for a database, whose journal comes and goes beside it.
+    moved = [each for each in storages[::-1] if each.recipe.database_variable]
+    env = launch.env | {each.recipe.database_variable: str(each.folder / STAND_INS) for each in moved}
 
     def publish() -> None:
         for each in stand_ins:

@@ -48,7 +48,7 @@ class VaultGuard:
         self.problem = ""
         """Why the masks are not all in place."""
         self.namespace: Namespace | None = None
-        self.why_no_namespace = ""
+        self.why_no_namespace = "the setting guard_namespaces is off"
         self.changed: Signal[()] = Signal()
         self.waits_for_pdfs: Signal[()] = Signal()
         """A launch does, for long enough to be noticed."""

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from zenith_tui.agents.headless.run_events import Report
+from zenith_tui.agents.headless.run_events import Delta, Report
 from zenith_tui.agents.recipes import Fragment
 from zenith_tui.config import Config
 from zenith_tui.process.job import LONGEST_LINE, Job
@@ -107,6 +107,18 @@ class RpcPeer:
                     refusal = {"error": {"code": METHOD_NOT_FOUND, "message": "Not supported in this chat."}}
                     self.send(id=message["id"], **(refusal if result is None else {"result": result}))
         return message
+
+
+async def talk_in_plain_text(channel: Channel, exchange: Exchange) -> str:
+    channel.job.stdin.write(str(exchange.prompt).encode(errors="replace"))
+    channel.job.stdin.close()
+    lines = []
+    while line := await channel.line():
+        lines.append(line.decode(errors="replace"))
+        exchange.report(Delta(lines[-1]))
+    if await channel.job.wait():
+        raise Failure
+    return "".join(lines)
 
 
 class SlashCommand(msgspec.Struct, frozen=True):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from zenith_tui.agents.clis.claude import stream_json
 from zenith_tui.agents.clis.codex import app_server
-from zenith_tui.agents.headless import acp, text_protocol
-from zenith_tui.agents.headless.exchange import Dialect, SlashCommand
+from zenith_tui.agents.headless import acp
+from zenith_tui.agents.headless.exchange import Dialect, SlashCommand, talk_in_plain_text
 from zenith_tui.agents.launch_modes import InChat, Inline
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.recipes import Ability, Fragment, Headless
@@ -18,7 +18,7 @@ DIALECTS = {
     "acp": acp.DIALECT,
     "claude": stream_json.DIALECT,
     "codex": app_server.DIALECT,
-    "text": text_protocol.DIALECT,
+    "text": Dialect(talk_in_plain_text),
 }
 
 

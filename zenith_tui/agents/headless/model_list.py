@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator
 
 from zenith_tui.agents.ask_program import ask_program
-from zenith_tui.agents.conversations.match_reader import matches
-from zenith_tui.agents.conversations.transcripts import texts_at, values_at
+from zenith_tui.agents.conversations.transcripts import matches, texts_at, values_at
 from zenith_tui.agents.headless.fragments import recipe_of
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.recipes import ModelQuestion

@@ -73,9 +73,8 @@ class ConversationList:
         return ""
 
     async def _catch_up(self) -> None:
-        stores = self._stores = await self._find_stores()
-        cwds = {name: facts.cwd for name, facts in stores.known.items() if facts.cwd}
-        job = IndexJob(str(paths.cache_dir(self._vault)), stores.sources, stores.projects, cwds)
+        self._stores = await self._find_stores()
+        job = IndexJob(str(paths.cache_dir(self._vault)), self._stores)
         await asyncio.to_thread(list_indexer.plan, job)
         if job.files:
             self._report((0, len(job.files)))

@@ -54,6 +54,7 @@ class Conversations:
         self._provenance = provenance = Provenance(config, log, protection)
         self.lookup = lookup = Lookup(profiles, tabs, outer, chat, log)
         self._pane_turns = turns = PaneTurns(config.vault, panes, log, provenance)
+        self.knows_private = turns.knows_private
         self.lender = Lender(panes, log, provenance)
         self.chat_turns = ChatTurns(config, chat, profiles, log, provenance, lookup.with_all_shown)
         self.resumer = Resumer(config.vault, panes, tiles, chat, notifier)
@@ -78,9 +79,6 @@ class Conversations:
     def start(self) -> None:
         self._pane_turns.finish_abandoned(self.lookup.with_all_shown)
         self._retagger.check_soon()
-
-    def knows_private(self, pane: Pane) -> bool:
-        return self._pane_turns.knows_private(pane)
 
     async def of_pane(self, pane: Pane) -> FoundConversation:
         found = await self.lookup.of_pane(pane)

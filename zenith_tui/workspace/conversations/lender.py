@@ -14,7 +14,6 @@ from zenith_tui.errors import ZenithError
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.provenance import Provenance
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
-from zenith_tui.workspace.conversations.task_queue import TaskQueue
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.pane_list import Panes
 
@@ -30,8 +29,7 @@ class Lender:
     def __init__(self, panes: Panes, log: ConversationLog, provenance: Provenance) -> None:
         self._panes, self._log, self._provenance = panes, log, provenance
         self._loans: WeakKeyDictionary[Pane, Loans] = WeakKeyDictionary()
-        self._checks = TaskQueue()
-        provenance.guard.changed.connect(lambda: self._checks.add(self._take_back_private))
+        provenance.guard.changed.connect(lambda: provenance.recording.add(self._take_back_private))
 
     async def lend_to(self, pane: Pane, launch: Launch) -> None:
         """Before its program starts, since some CLIs look only then."""

@@ -17,24 +17,23 @@ from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.errors import ZenithError
 from zenith_tui.workspace.conversations import list_tables
-from zenith_tui.workspace.conversations.sources import ProjectFolders, Source
+from zenith_tui.workspace.conversations.sources import Stores
 
 COMMIT_INTERVAL = 0.3
 
 
 class IndexJob(Struct):
     cache: str
-    sources: list[Source]
-    projects: ProjectFolders
-    known_cwds: dict[str, str]
-    """Where panes ran conversations, which a transcript may not say."""
+    stores: Stores
     files: list[tuple[int, StoredConversation]] = []
     """To be read, newest first, each with the number of its source."""
 
 
 def plan(job: IndexJob) -> None:
     """Fill in the job's files, and forget the conversations that are gone. It opens no transcript."""
-    found = [(number, each) for number, source in enumerate(job.sources) for each in source.reader.stored()]
+    found = [
+        (number, each) for number, source in enumerate(job.stores.sources) for each in source.reader.stored()
+    ]
     newest = {each.id: (number, each) for number, each in sorted(found, key=lambda pair: pair[1].stamp)}
     with list_tables.opened(Path(job.cache)) as tables:
         indexed = tables.files()
@@ -42,12 +41,9 @@ def plan(job: IndexJob) -> None:
             tables.remove(gone)
 
     def is_due(stored: StoredConversation) -> bool:
-        if not (file := indexed.get(stored.id)):
-            return True
-        cwd = job.known_cwds.get(stored.id, file.cwd)
-        if file.is_read or not cwd:
-            return file.stamp != stored.stamp
-        return job.projects.hold(cwd)
+        stamp, cwd, is_read = indexed.get(stored.id, (None, "", True))
+        cwd = job.stores.cwd_of(stored.id) or cwd
+        return stamp != stored.stamp if is_read or not cwd else job.stores.projects.hold(cwd)
 
     job.files = sorted((pair for pair in newest.values() if is_due(pair[1])), key=lambda p: p[1].stamp)[::-1]
 
@@ -56,9 +52,9 @@ def run(job: IndexJob) -> Iterator[int]:
     committed = time.monotonic()
     with list_tables.opened(Path(job.cache)) as tables:
         for done, (number, stored) in enumerate(job.files, 1):
-            source, past = job.sources[number], tables.bookmark(stored.id)
+            source, past = job.stores.sources[number], tables.bookmark(stored.id)
             with contextlib.suppress(OSError, ZenithError):  # gone, or not ours to read
-                is_read = _read(job, source.reader, stored, past)
+                is_read = _read(job.stores, source.reader, stored, past)
                 profile = past.profile or source.profile
                 tables.put(past, profile, stored.stamp, is_chat=source.is_chat, is_read=is_read)
             if time.monotonic() - committed > COMMIT_INTERVAL:
@@ -68,15 +64,15 @@ def run(job: IndexJob) -> Iterator[int]:
 
 
 def _read(
-    job: IndexJob, reader: TranscriptReader, stored: StoredConversation, past: PastConversation
+    stores: Stores, reader: TranscriptReader, stored: StoredConversation, past: PastConversation
 ) -> bool:
     """False for another project's, which is read only as far as its folder."""
-    if stored.id not in job.known_cwds:
+    if not (known_cwd := stores.cwd_of(stored.id)):
         reader.read_on(stored, past, to_cwd=True)
-        if not job.projects.hold(past.cwd):
+        if not stores.projects.hold(past.cwd):
             return False
     reader.read_on(stored, past)
-    past.cwd = job.known_cwds.get(stored.id, past.cwd)
+    past.cwd = known_cwd or past.cwd
     return True
 
 

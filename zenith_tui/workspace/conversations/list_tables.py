@@ -52,20 +52,14 @@ class ListedConversation(Struct):
     is_chat: bool
 
 
-class IndexedFile(Struct):
-    stamp: str
-    cwd: str
-    is_read: bool
-    """Of another project's conversation, only the folder is."""
-
-
 class ListTables:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def files(self) -> dict[str, IndexedFile]:
+    def files(self) -> dict[str, tuple[str, str, bool]]:
+        """Each one's stamp and folder, and whether it is read. Of another project's, only the folder is."""
         rows = self._db.execute("SELECT id, stamp, cwd, is_read FROM conversations")
-        return {name: IndexedFile(*rest) for name, *rest in rows}
+        return {row[0]: row[1:] for row in rows}
 
     def search(self, query: str) -> Iterator[ListedConversation]:
         """Those with every word, each taken as a word's start, best first. With no word, newest first."""

@@ -4,7 +4,6 @@ Those come from our own records and the CLI's, and never from whoever gives the 
 """
 
 import asyncio
-import contextlib
 
 import msgspec
 
@@ -75,9 +74,7 @@ class Lookup:
         profile = self._profiles.all.get(profile_name)
         if profile and (source := cli_source(profile, with_account(self._outer.env, account or {}))):
             publish_abandoned(profile, source.reader.env, self._tabs.vault)
-            with contextlib.suppress(OSError):
-                if stored := source.reader.find(conversation):
-                    return source.reader.whole(stored, keeps_shown=True)
+            return source.reader.read(conversation, keeps_shown=True)
         return None
 
     def _read(self, conversation: str, stores: Stores) -> FoundConversation | None:
@@ -85,10 +82,8 @@ class Lookup:
         profile = self._profiles.all.get(facts.profile)
         own = profile and cli_source(profile, with_account(self._outer.env, facts.account))
         for source in [own, *stores.sources] if own else stores.sources:
-            with contextlib.suppress(OSError):
-                if stored := source.reader.find(conversation):
-                    past = source.reader.whole(stored)
-                    past.cwd, name = facts.cwd or past.cwd, past.profile or source.profile
-                    if stores.projects.hold(past.cwd):
-                        return FoundConversation(past, name, self.agent_title(name), facts, source.is_chat)
+            if past := source.reader.read(conversation):
+                past.cwd, name = facts.cwd or past.cwd, past.profile or source.profile
+                if stores.projects.hold(past.cwd):
+                    return FoundConversation(past, name, self.agent_title(name), facts, source.is_chat)
         return None

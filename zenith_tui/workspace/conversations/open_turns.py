@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 
 from zenith_tui import paths
-from zenith_tui.agents.accounts import Account
 from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record
+from zenith_tui.workspace.conversations.conversation_log import ConversationFacts
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
 
 HEARTBEAT = 1.0
@@ -24,9 +24,7 @@ LAST_WORDS = 2 * HEARTBEAT
 
 
 class OpenTurn(Record):
-    profile: str = ""
-    account: Account = msgspec.field(default_factory=dict)
-    cwd: str = ""
+    facts: ConversationFacts = msgspec.field(default_factory=ConversationFacts)
     conversation: str = ""
     start: float = 0.0
     first_number: int = 0

@@ -20,7 +20,7 @@ from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
 from zenith_tui.errors import ZenithError
 from zenith_tui.signals import in_background
-from zenith_tui.workspace.conversations.conversation_log import ConversationLog
+from zenith_tui.workspace.conversations.conversation_log import ConversationFacts, ConversationLog
 from zenith_tui.workspace.conversations.open_turns import HEARTBEAT, OpenTurn, OpenTurns
 from zenith_tui.workspace.conversations.provenance import Provenance, turn_key
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
@@ -97,15 +97,16 @@ class PaneTurns:
 
         async def finish() -> None:
             for left, last_beat in await asyncio.to_thread(list, self._open_turns.take_abandoned()):
-                past = await asyncio.to_thread(read, left.profile, left.conversation, left.account)
+                past = await asyncio.to_thread(
+                    read, left.facts.profile, left.conversation, left.facts.account
+                )
                 if past and left.is_last_of(past, last_beat):
                     turn = replace(past.turn, has_unknown_reads=True) if left.is_delegated else past.turn
                     key = turn_key(past.id, len(past.turns) - 1, turn)
                     were_private = PrivatePaths(files=left.private_files, folders=left.private_folders)
-                    await self._provenance.vouch(key, turn, Path(left.cwd), were_private, left.given)
-                if past and not (await asyncio.to_thread(self._log.facts, past.id)).cwd:
-                    facts = {"profile": left.profile, "cwd": left.cwd, "account": left.account}
-                    await asyncio.to_thread(self._log.update, past.id, **facts)
+                    await self._provenance.vouch(key, turn, Path(left.facts.cwd), were_private, left.given)
+                if past:
+                    await self._enter(past.id, left.facts, {})
 
         self._recording.add(finish)
 
@@ -170,7 +171,7 @@ class PaneTurns:
             is_ours = conversation == launch.conversation and not launch.resumed
             followed.conversation, followed.turn_count = conversation, 0 if is_ours else max(turns) + 1
             followed.seen.clear()
-            await self._enter(pane, conversation)
+            await self._enter(conversation, _facts_of(pane), followed.earlier)
         followed.turns_read = max(turns) + 1
         for number, turn in turns.items():
             key, periods = turn_key(conversation, number, turn), _periods_of(followed, number, turn)
@@ -195,18 +196,14 @@ class PaneTurns:
             if followed.seen and await self._provenance.private_among(followed.seen):
                 followed.knows_private = True
 
-    async def _enter(self, pane: Pane, conversation: str) -> None:
-        earlier = self._of(pane).earlier
+    async def _enter(self, conversation: str, facts: ConversationFacts, earlier: dict[str, str]) -> None:
         earlier |= (await asyncio.to_thread(self._log.facts, conversation)).earlier | earlier
-        await asyncio.to_thread(
-            self._log.update,
-            conversation,
-            profile=pane.profile.name,
-            cwd=str(pane.folder),
-            account=account_of(pane.profile, pane.env),
-            behind_chat=False,
-            earlier=dict(earlier),
-        )
+        changes = {name: getattr(facts, name) for name in ("profile", "cwd", "account", "behind_chat")}
+        await asyncio.to_thread(self._log.update, conversation, earlier=dict(earlier), **changes)
+
+
+def _facts_of(pane: Pane) -> ConversationFacts:
+    return ConversationFacts(pane.profile.name, str(pane.folder), account_of(pane.profile, pane.env))
 
 
 def _open_turn(pane: Pane, followed: _Followed, period: _Period) -> OpenTurn | None:
@@ -216,9 +213,7 @@ def _open_turn(pane: Pane, followed: _Followed, period: _Period) -> OpenTurn | N
     if not conversation or period.is_exposed or followed.given is None:
         return None
     return OpenTurn(
-        profile=pane.profile.name,
-        account=account_of(pane.profile, pane.env),
-        cwd=str(pane.folder),
+        facts=_facts_of(pane),
         conversation=conversation,
         start=period.start,
         first_number=max(followed.turn_count, period.turns_before),

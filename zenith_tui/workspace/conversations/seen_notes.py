@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,18 +16,27 @@ from zenith_tui.vault.kinds import NOTE_EXTENSIONS, with_extension
 from zenith_tui.vault.links import Resolver, parse_link
 from zenith_tui.vault.privacy import PrivacyPolicy
 from zenith_tui.windows_paths import is_share_or_device
-from zenith_tui.workspace.conversations.shell_reads import plain_words
 
 SeenNote = tuple[str, FileId]
 LOST = FileId(0, 0)
 LONGEST_NAME = 400
 _NAME_END = re.compile(rf"\.(?:{'|'.join(NOTE_EXTENSIONS)}|pdf)\b", re.IGNORECASE)
 _NAME_START = re.compile(r"""(?<![^\s"'`(\[<=:@,])\S""")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\$`]|\\.)*"|\\.""")
+_EXPANDS = re.compile(r"""[$`*?\[{(<~'"\0]""")
+_SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED.pattern}|>&|[^;&|\n])+")
+_PLAIN = re.compile(
+    r"(?:ls|pwd|echo|date|wc|mkdir|touch|stat|cat|head|tail|nl|sort|uniq|git status)(?: .*)?"
+    r"|(?:sed -n [\d,]+p(?!.* -)|find(?!.* -(?:exec|ok)))(?: .*)?"
+    r"|(?:grep|rg)(?!.* (?:-[a-zA-Z]*[hIo]|--(?:no-filename|only-matching|heading|pre))) .*",
+    re.DOTALL,
+)
+"""Each shows no file's text, or that of the files that it names, or puts the name on every line."""
 
 
 def notes_seen(root: Path, cwd: str, turn: PastTurn, were_private: PrivatePaths) -> dict[str, FileId]:
     """A name among a tool's results counts, as a search shows text beside it; not if it was refused."""
-    words = {word for command in turn.commands for word in plain_words(command) or ()}
+    words = {word for command in turn.commands for word in _plain_words(command) or ()}
     named = {path for name in {*_names_in(turn.shown), *words} for path in _files_named(root, cwd, name)}
     seen = {path for path in named if not _is_among(str(root / path), were_private)}
     read, changed = (
@@ -46,7 +56,7 @@ def notes_seen(root: Path, cwd: str, turn: PastTurn, were_private: PrivatePaths)
 
 
 def may_have_seen_any(turn: PastTurn) -> bool:
-    return turn.has_unknown_reads or any(plain_words(command) is None for command in turn.commands)
+    return turn.has_unknown_reads or any(_plain_words(command) is None for command in turn.commands)
 
 
 def files_in_reach(root: Path, were_private: PrivatePaths, private: PrivatePaths) -> set[SeenNote]:
@@ -82,6 +92,19 @@ def surely_private(root: Path, private: PrivatePaths, notes: Iterable[SeenNote])
 
 def paths_of(root: Path, files: Iterable[FileId]) -> list[str]:
     return [path for _, now in _followed(root, (("", file) for file in files)) for path in now]
+
+
+def _plain_words(command: str) -> list[str] | None:
+    """Its words, among which is any file that it shows without a name. None if it may show others."""
+    if _EXPANDS.search(_QUOTED.sub("", command)):
+        return None
+    try:
+        commands = [shlex.split(each) for each in _SIMPLE_COMMAND.findall(command)]
+    except ValueError:
+        return None
+    if not all(_PLAIN.fullmatch(" ".join(words)) for words in commands if words):
+        return None
+    return [word for words in commands for word in words]
 
 
 def _sure(private: PrivatePaths) -> PrivatePaths:

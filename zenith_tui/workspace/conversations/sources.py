@@ -24,10 +24,7 @@ class Source(NamedTuple):
     profile: str
     """Empty for our own chats, each of which says whose it is."""
     reader: TranscriptReader
-
-    @property
-    def is_chat(self) -> bool:
-        return not self.profile
+    is_chat: bool = False
 
 
 class ProjectFolders(Struct):
@@ -51,13 +48,17 @@ class Stores(Struct):
     projects: ProjectFolders
     known: dict[str, ConversationFacts]
 
+    def cwd_of(self, conversation: str) -> str:
+        """Where a pane ran it, which its transcript may not say."""
+        return self.known.get(conversation, ConversationFacts()).cwd
+
 
 def find_stores(
     vault: Path, profiles: Mapping[str, Profile], env: Mapping[str, str], tab_folders: Iterable[Path] = ()
 ) -> Stores:
     """Blocks. What a killed host left unpublished is in them afterwards."""
     known = ConversationLog(vault).all()
-    chats = Source("", ChatReader(paths.state_dir(vault), vault))
+    chats = Source("", ChatReader(paths.state_dir(vault), vault), is_chat=True)
     folders = {str(vault), *map(str, tab_folders), *(facts.cwd for facts in known.values() if facts.cwd)}
     projects = ProjectFolders(sorted(folders), str(Path.home()))
     return Stores([chats, *_cli_sources(vault, profiles, env, known.values())], projects, known)

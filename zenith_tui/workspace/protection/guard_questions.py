@@ -50,11 +50,8 @@ class GuardQuestions:
 
     async def choose(self, profile: Profile, reach: Reach, can_restrict: bool, too_old: str) -> Kind:
         """Raises unless the user chooses."""
-        without = self._guard.why_no_namespace or "the setting guard_namespaces is off"
-        cause = (
-            f"Nothing here can keep {profile.title} from your private notes: {without}, and {reach.why_not}."
-        )
-        cause = f"{cause} {too_old}".rstrip()
+        why = f"{self._guard.why_no_namespace}, and {reach.why_not}"
+        cause = f"Nothing here can keep {profile.title} from your private notes: {why}. {too_old}".rstrip()
         offer = (
             "With the vault tools only, it can still search, read and edit the other notes, but has no shell."
         )

@@ -61,12 +61,13 @@ _decode = msgspec.json.Decoder(_Event).decode
 
 
 class CopilotReader(TranscriptReader):
-    def side_file(self, path: str) -> Path:
-        return Path(path).with_name("workspace.yaml")
+    side_file = "workspace.yaml"
 
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         with contextlib.suppress(OSError, yaml.YAMLError, *NOT_UNDERSTOOD):
-            about = msgspec.yaml.decode(self.side_file(stored.path).read_bytes(), type=_Workspace)
+            about = msgspec.yaml.decode(
+                Path(stored.path).with_name(self.side_file).read_bytes(), type=_Workspace
+            )
             past.made_title, past.given_title = about.name, about.name if about.user_named else ""
 
     def take(self, line: bytes, past: PastConversation) -> None:

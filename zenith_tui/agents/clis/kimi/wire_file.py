@@ -76,12 +76,13 @@ _decode = msgspec.json.Decoder(_Line).decode
 
 
 class KimiReader(TranscriptReader):
-    def side_file(self, path: str) -> Path:
-        return Path(path).parents[2] / "state.json"
+    side_file = "../../state.json"
 
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         with contextlib.suppress(OSError, *NOT_UNDERSTOOD):
-            state = msgspec.json.decode(self.side_file(stored.path).read_bytes(), type=_SessionState)
+            state = msgspec.json.decode(
+                (Path(stored.path).parent / self.side_file).read_bytes(), type=_SessionState
+            )
             past.cwd, past.given_title = state.cwd, state.title or ""
 
     def take(self, line: bytes, past: PastConversation) -> None:
