@@ -40,6 +40,8 @@ async def test_lock_files_are_private_swept_and_removed(root, home, monkeypatch)
         (folders[1] / f"{port}.lock").write_text(json.dumps(lock))
 
     async with serving(root) as served:
+        served.workspace.outer.set_env({"CLAUDE_CONFIG_DIR": str(home / "later")})  # as at another attach
+        folders.append(home / "later/ide")
         assert served.lock["workspaceFolders"] == [str(root)]
         assert (served.lock["pid"], served.lock["transport"]) == (os.getpid(), "ws")
         for folder in folders:

@@ -78,11 +78,14 @@ class PaneOutput:
     def __init__(
         self, scheduler: OutputScheduler, feed: Callable[[bytes], None], fed: Callable[[], None]
     ) -> None:
-        self.child: Child | None = None
+        self._child: Child | None = None
         self._scheduler, self._feed, self._fed = scheduler, feed, fed
         self._data = bytearray()
         self._held = False
         self._bytes_per_second = SMALL / TURN
+
+    def follow(self, child: Child) -> None:
+        self._child = child
 
     def receive(self, data: bytes) -> None:
         self._data += data
@@ -94,8 +97,8 @@ class PaneOutput:
 
     def hold(self) -> None:
         self._held = True
-        if self.child:
-            self.child.pause()
+        if self._child:
+            self._child.pause()
 
     def take_turn(self, seconds: float) -> bool:
         """Returns whether nothing is left.
@@ -104,7 +107,7 @@ class PaneOutput:
         its pieces, and the refills cost no waiting.
         """
         if self._data:
-            tty = self.child.tty if self.child and (self._held or len(self._data) > ECHO) else None
+            tty = self._child.tty if self._child and (self._held or len(self._data) > ECHO) else None
             deadline = time.perf_counter() + seconds
             while self._data and seconds > 0:
                 seconds = deadline - self._feed_piece(seconds)
@@ -113,8 +116,8 @@ class PaneOutput:
             self._fed()
         if self._held and not self._data:
             self._held = False
-            if self.child:
-                self.child.resume()
+            if self._child:
+                self._child.resume()
         return not self._data
 
     def catch_up(self) -> None:

@@ -229,7 +229,8 @@ class Pane:
             self._output.catch_up()
             self.terminal.feed(RESET)
             self.prompt_line = PromptLine(has_menus=self.profile.is_agent)
-        self._output.child, self._seen_in = child, None
+        self._output.follow(child)
+        self._seen_in = None
         self.child, self.launch, self._program = child, launch, program
         self.write(self._typed_ahead)
         self._typed_ahead = b""
