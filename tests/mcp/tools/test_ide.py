@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -128,3 +129,15 @@ async def test_a_client_cannot_claim_to_be_a_pane(served):
     )
     (client,) = await eventually(lambda: joined)
     assert client.is_outside or sys.platform == "darwin"
+
+
+async def test_a_pane_is_found_though_a_child_that_held_the_socket_has_gone(served, monkeypatch):
+    scripted_agent.install()
+    served.workspace.settings_files.reload()
+    pane, ide = await served.workspace.panes.open("scripted"), await served.ide()
+    with subprocess.Popen([sys.executable, "-S", "-c", ""]) as gone:
+        pass
+    holders = iter([gone.pid, pane.pid])
+    monkeypatch.setattr(websocket, "peer_pid", lambda *_: next(holders))
+    await ide.socket.send(json.dumps({"jsonrpc": "2.0", "method": "ide_connected", "params": {}}))
+    await eventually(lambda: served.workspace.clients.notify_ide("ping", {}, pane))

@@ -28,6 +28,7 @@ log.setLevel(logging.WARNING)  # below that, websockets logs headers
 
 TOKEN_HEADER = "X-Claude-Code-Ide-Authorization"
 NEEDS_TOKEN = f"Send the lock file's authToken as {TOKEN_HEADER}. In Claude Code, run `/ide`."
+TRACING_TRIES = 3
 MCP = Subprotocol("mcp")
 
 
@@ -87,8 +88,11 @@ async def _join_pane(clients: Clients, client: McpClient, peer: ServerConnection
     ports = peer.remote_address[1], peer.local_address[1]
 
     def ancestry() -> list[int]:
-        # Its own word on who it is counts only where the system will not say.
-        pid = peer_pid(*ports) or claimed
-        return lineage(pid) if isinstance(pid, int) else []
+        # A child holds its sockets between fork and exec, and may be gone before it is traced.
+        for _ in range(TRACING_TRIES):
+            pid = peer_pid(*ports) or claimed  # its own word counts only where the system will not say
+            if found := lineage(pid) if isinstance(pid, int) else []:
+                return found
+        return []
 
     clients.identify_ide(client, await asyncio.to_thread(ancestry))
