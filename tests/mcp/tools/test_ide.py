@@ -8,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 from tests.support import scripted_agent
 from tests.support.served import hello, serving, text_of
 from tests.support.waiting import eventually
+from zenith_tui.mcp.transports import websocket
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ class Program:
         self.fed, self.paused = b"", False
         self.tty: SimpleNamespace | None = None
         self.stream = PaneOutput(shared, self._feed, lambda: order.append(name))
-        self.stream.child = self  # type: ignore[assignment]
+        self.stream.follow(self)  # type: ignore[assignment]
 
     def _feed(self, data: bytes) -> None:
         self.fed += data
