@@ -92,7 +92,8 @@ def start(zenith: Zenith) -> None:
     report("first frame", frames)
     report("first agent drawn", panes)
     report("re-attach", attaches)
-    report("stop", stops)
+    report("stop, just after a start", stops)
+    report("stop, with four settled panes", [timed(lambda: zenith.run("stop"))])
 
 
 def idle_share(zenith: Zenith, session: Session, seconds: float) -> float:
@@ -163,7 +164,7 @@ def screens(zenith: Zenith) -> None:
 
 
 def review(zenith: Zenith) -> None:
-    """One job that changes a line in every note: opened, paged through, and left waiting."""
+    """One job that changes the headings of most notes: opened, paged through, and left waiting."""
     session, pauses = running(zenith), Pauses(zenith.root)
     session.command("R")
     session.see("review on")
@@ -183,7 +184,7 @@ def review(zenith: Zenith) -> None:
                 session.press("escape")
                 session.see_no("Asked by")
         agent.kill()
-    report("review of a job on every note", times, f"   longest pause {pauses.longest['review']:.0f}")
+    report("review of a job on most notes", times, f"   longest pause {pauses.longest['review']:.0f}")
     session.command("R")
     session.see_no("review on")
 

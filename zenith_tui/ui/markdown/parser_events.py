@@ -32,16 +32,18 @@ class Event(NamedTuple):
 def fresh_start(text: str, before: int) -> int:
     """A place where parsing can begin as if nothing came earlier: outside any list, code or comment."""
     places = [found.end() for found in _OUTERMOST.finditer(text, max(before - LOOK_BACK, 0), max(before, 0))]
+    marks = [mark for mark in _PAIRED if mark[-1] in text]  # one character is found far sooner than three
+    opening = "\n" + text[:3]
     for place in islice(reversed(places), MOST_TRIES):
-        head = "\n" + text[:place]
-        if not any(head.count(mark) % 2 for mark in _PAIRED):
+        if not any((text.count(mark, 0, place) + opening.startswith(mark)) % 2 for mark in marks):
             return place
     return 0
 
 
 def read_events(text: str, start: int) -> Iterator[Event]:
     """Parsing begins at `start`, knowing where the reference-style links defined before it lead."""
-    earlier = _DEFINITION.findall("\n" + text[:start])
+    first_line = text[: text.find("\n", 0, start) + 1]  # apart, which saves copying a long text
+    earlier = _DEFINITION.findall("\n" + first_line) + _DEFINITION.findall(text, 0, start)
     definitions = "".join(f"{label}: <{quoted or bare}>\n\n" for label, quoted, bare in earlier)
     body = definitions + text[start:]
     encoded = b"" if body.isascii() else body.encode(errors="replace")
