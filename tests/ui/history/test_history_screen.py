@@ -7,7 +7,6 @@ from zenith_tui.vault import plans
 from zenith_tui.vault.actor import Actor
 from zenith_tui.vault.edits.revisions import replace_string
 from zenith_tui.vault.history import repairs
-from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.refactors import merge
 
 
@@ -44,7 +43,8 @@ async def test_links_are_repaired_after_a_plain_mv(root, monkeypatch):
         (root / "Old.md").rename(root / "New.md")
         await user.see("Moving Old.md to New.md broke 1 link")
         place = await user.see("repair 1 link")
-        monkeypatch.setattr(Index, "progress", (1, 2))
+        await app.workspace.index.wait()
+        monkeypatch.setattr(app.workspace.index, "progress", (1, 2))
         app.workspace.index.progressed.emit()
         await user.see("indexing 1/2")
         assert user.find("repair 1 link") == place  # or a click could miss it
