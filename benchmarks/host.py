@@ -93,7 +93,6 @@ def start(zenith: Zenith) -> None:
     report("first agent drawn", panes)
     report("re-attach", attaches)
     report("stop, just after a start", stops)
-    report("stop, with four settled panes", [timed(lambda: zenith.run("stop"))])
 
 
 def idle_share(zenith: Zenith, session: Session, seconds: float) -> float:
