@@ -67,7 +67,7 @@ def test_a_guarded_conversation_outlasts_a_killed_host(root, cli):
         (listed,) = zenith.json("conversation", "list", "parsnip turnip")
         resumed = int(zenith.run("conversation", "resume", listed["id"]).stdout)
         say(resumed, "leek")
-        saved = zenith.run("pane", "save", resumed)
+        saved = zenith.run("pane", "save", resumed, "--to", "Talk")  # Kimi shows the model the notes' names
         assert not saved.stderr
         assert (root / saved.stdout.strip()).read_text("utf-8").count("> SAY") == 3
         zenith.run("pane", "close", resumed)

@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from tests.rig.real import isolated, mock_model
 from tests.support.agent import put
 from tests.support.canary import needs_namespaces
 from tests.support.session import using
+from tests.support.waiting import wait_for
 from zenith_tui import paths
 
 CLIS = ("opencode", "gemini", "copilot")
@@ -47,12 +49,17 @@ def answer(zenith, number=1):
 
 
 def interrupt(zenith, cli):
-    """The others want Esc twice. In Gemini a second one opens a menu."""
-    if cli == "gemini":
+    """The others want Esc twice in quick succession. Once they have stopped, more opens a menu."""
+
+    def has_stopped():
         press(zenith, 1, "escape")
-        reach(zenith, 1, "idle", "done")
-    else:
-        until(zenith, 1, lambda: press(zenith, 1, "escape") or pane(zenith, 1)["state"] != "working")
+        if cli != "gemini":
+            time.sleep(0.1)  # or the two would be read as Alt+Esc
+            press(zenith, 1, "escape")
+        with suppress(AssertionError):
+            return wait_for(lambda: pane(zenith, 1)["state"] != "working", 8)
+
+    until(zenith, 1, has_stopped)
 
 
 @contextmanager
