@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from zenith_tui import paths
-from zenith_tui.agents.launch import Launch, LaunchContext, prepare_launch
+from zenith_tui.agents.launch import Launch, LaunchContext, completed, located
+from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Settings
 
@@ -52,3 +53,7 @@ async def launch_of(name: str, root: Path, **changes: Any) -> Launch:
 def json_given(launch: Launch, option: str) -> Any:
     (path,) = [arg.removeprefix(f"{option}=") for arg in launch.argv if arg.startswith(option)]
     return json.loads(Path(path).read_text())
+
+
+async def prepare_launch(profile: Profile, context: LaunchContext) -> Launch:
+    return await completed(await located(profile, context))

@@ -3,10 +3,9 @@ import sys
 
 import pytest
 
-from tests.agents.launching import bare_env, context, program
+from tests.agents.launching import bare_env, context, prepare_launch, program
 from zenith_tui.agents import executables
 from zenith_tui.agents.executables import NotInstalled, installed
-from zenith_tui.agents.launch import prepare_launch
 from zenith_tui.agents.profile import Profile
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts")

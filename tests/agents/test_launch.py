@@ -14,10 +14,10 @@ from tests.agents.launching import (
     context,
     json_given,
     launch_of,
+    prepare_launch,
     program,
     write_profile,
 )
-from zenith_tui.agents.launch import prepare_launch
 from zenith_tui.agents.launch_files import launch_dir
 from zenith_tui.agents.launch_modes import InChat, Inline, InPane
 from zenith_tui.agents.profile import Profile

@@ -1,4 +1,4 @@
-"""The environment that a profile's program starts with, and the user's shell."""
+"""The environment that a profile's program starts with, its account, and the user's shell."""
 
 import re
 import shlex
@@ -33,10 +33,29 @@ OUR_TERMINAL = {
 PROXY_VARIABLES = frozenset({"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"})
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
+Account = dict[str, str | None]
+"""The variables that choose a CLI's account. None stands for one that was not set, which chooses too."""
+
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|HEADER|COOKIE", re.IGNORECASE)
+_URL_WITH_SECRET = re.compile(r"://.*[@?]")
+
 
 def environment_for(profile: Profile, outer: Mapping[str, str]) -> dict[str, str]:
     env = {name: value for name, value in outer.items() if not OUTER_MARKERS.fullmatch(name)} | OUR_TERMINAL
     return env | {name: expanded(str(value), env) for name, value in profile.env.items()}
+
+
+def account_of(profile: Profile, env: Mapping[str, str]) -> Account:
+    """It is stored, so what looks like a secret is left out, whatever the profile says."""
+    return {
+        name: env.get(name)
+        for name in profile.account_env
+        if not _SECRET_NAME.search(name) and not _URL_WITH_SECRET.search(env.get(name, ""))
+    }
+
+
+def with_account(env: Mapping[str, str], account: Account) -> dict[str, str]:
+    return {name: value for name, value in {**env, **account}.items() if value is not None}
 
 
 def proxy_exceptions(env: Mapping[str, str], mcp_url: str | None) -> dict[str, str]:

@@ -95,11 +95,6 @@ def profile_folder(profile: Profile, vault: Path, env: Mapping[str, str]) -> Pat
     return vault / expanded(profile.cwd, environment_for(profile, env))
 
 
-async def prepare_launch(profile: Profile, context: LaunchContext) -> Launch:
-    """Raises `NotInstalled`, or another `ZenithError`."""
-    return await completed(await located(profile, context))
-
-
 async def located(profile: Profile, context: LaunchContext) -> Launch:
     """The profile's own command, with its environment and folder, and nothing added yet."""
     env = environment_for(profile, context.env)

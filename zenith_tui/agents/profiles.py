@@ -61,7 +61,9 @@ class Profiles:
             except ZenithError as error:
                 self.broken[name], problems = str(error), [str(error)]
             self.problems += problems
-        self._settle_keys()
+        for profile in self.all.values():
+            if profile.key and (owner := self._key_owner(profile.key)) != profile.name:
+                self.problems.append(f"{self.file(profile.name)}: key: {profile.key} already opens {owner}.")
         self.problems = list(dict.fromkeys(self.problems))
         if (self.all, self.problems) != before:
             self.changed.emit()
@@ -128,11 +130,6 @@ class Profiles:
 
     def _key_owner(self, key: str) -> str | None:
         return next((profile.name for profile in self.all.values() if profile.key == key), None)
-
-    def _settle_keys(self) -> None:
-        for profile in self.all.values():
-            if profile.key and (owner := self._key_owner(profile.key)) != profile.name:
-                self.problems.append(f"{self.file(profile.name)}: key: {profile.key} already opens {owner}.")
 
 
 def _files(folder: Path) -> dict[str, Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from zenith_tui import paths
-from zenith_tui.agents.accounts import Account, account_of, with_account
+from zenith_tui.agents.environment import Account, account_of, with_account
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError

@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 import pytest
 
+from tests.agents.launching import prepare_launch
 from tests.support.waiting import eventually
 from zenith_tui import paths
 from zenith_tui.agents.clis import sandbox_trial
@@ -21,7 +22,7 @@ from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.guard import rules
 from zenith_tui.agents.guard.diagnosis import diagnose
 from zenith_tui.agents.guard.private_paths import PrivatePaths
-from zenith_tui.agents.launch import Launch, LaunchContext, prepare_launch
+from zenith_tui.agents.launch import Launch, LaunchContext
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config, Settings
 from zenith_tui.errors import ZenithError

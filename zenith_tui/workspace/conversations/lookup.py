@@ -7,8 +7,8 @@ import asyncio
 
 import msgspec
 
-from zenith_tui.agents.accounts import Account, with_account
 from zenith_tui.agents.conversations.past import PastConversation
+from zenith_tui.agents.environment import Account, with_account
 from zenith_tui.agents.guard.stand_ins import publish_abandoned
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.errors import ZenithError, printable

@@ -13,9 +13,9 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from msgspec.structs import replace
 
-from zenith_tui.agents.accounts import Account, account_of
 from zenith_tui.agents.conversations.past import PastConversation, PastTurn
 from zenith_tui.agents.conversations.tracker import ConversationTracker
+from zenith_tui.agents.environment import Account, account_of
 from zenith_tui.agents.guard.private_paths import PrivatePaths
 from zenith_tui.agents.guard.protected import Kind
 from zenith_tui.errors import ZenithError

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from zenith_tui.agents.accounts import with_account
+from zenith_tui.agents.environment import with_account
 from zenith_tui.errors import ZenithError
 from zenith_tui.workspace.chat.chat import Chat
 from zenith_tui.workspace.conversations.lookup import FoundConversation

@@ -46,18 +46,12 @@ class Retagger:
         for conversation, saved in records.items():
             if found := private.keys() & saved.seen.items():
                 why = private[max(found)]
-                tagged |= dict.fromkeys(await self._retag(conversation, saved, why), why)
+                try:
+                    tagged |= dict.fromkeys(await self._make_private(conversation, saved, why), why)
+                except ZenithError as error:  # it keeps its record, and so is tried again
+                    problem = f"Agents can still read a saved conversation, though {why}. {error}"
+                    self._notifier.notify(problem, "error")
         for path, why in list(tagged.items())[:NOTES_NAMED]:
             self._notifier.notify(f"{path} is now tagged as private, as {why}.")
         if len(tagged) > NOTES_NAMED:
             self._notifier.notify(f"In all, {len(tagged):,} saved notes were tagged. History lists them.")
-
-    async def _retag(self, conversation: str, saved: SavedInPublic, why: str) -> list[str]:
-        """One that fails keeps its record, and so is tried again."""
-        try:
-            return await self._make_private(conversation, saved, why)
-        except ZenithError as error:
-            self._notifier.notify(
-                f"Agents can still read a saved conversation, though {why}. {error}", "error"
-            )
-            return []

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from zenith_tui import paths
-from zenith_tui.agents.accounts import with_account
 from zenith_tui.agents.conversations.readers import reader_for
 from zenith_tui.agents.conversations.transcript_reader import TranscriptReader
 from zenith_tui.agents.conversations.transcripts import file_pattern
-from zenith_tui.agents.environment import environment_for
+from zenith_tui.agents.environment import environment_for, with_account
 from zenith_tui.agents.guard.stand_ins import publish_abandoned
 from zenith_tui.agents.profile import Profile
 from zenith_tui.workspace.chat.transcript import INLINE_FOLDER

@@ -11,7 +11,7 @@ from zenith_tui.agents.clis.denials import Reach
 from zenith_tui.agents.guard import callers, rules
 from zenith_tui.agents.guard.protected import Kind, Protected
 from zenith_tui.agents.guard.vault_guard import VaultGuard
-from zenith_tui.agents.launch import Launch, LaunchContext, located, prepare_launch
+from zenith_tui.agents.launch import Launch, LaunchContext, completed, located
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.profiles import Profiles
 from zenith_tui.config import Config
@@ -120,9 +120,8 @@ class Protection:
         if kind is Kind.VAULT_TOOLS and headless:
             raise ZenithError(f"{profile.title} has the vault tools only here. Turn chat_bash off.")
         if kind is Kind.VAULT_TOOLS:
-            launch = await prepare_launch(
-                msgspec.structs.replace(profile, vault_tools_only=True), launch.context
-            )
+            restricted = msgspec.structs.replace(profile, vault_tools_only=True)
+            launch = await completed(await located(restricted, launch.context))
         return Protected(launch, kind, guard, f"You chose that, as {reach.why_not}.", chosen=True)
 
     def _why_unguarded(self, profile: Profile) -> str:
