@@ -21,7 +21,7 @@ from zenith_tui.vault.index.meaning.model_process import Download, Downloaded, E
 if TYPE_CHECKING:
     from zenith_tui.vault.index.meaning.sentence_encoder import Encoder
 
-MOST_THREADS = 4
+THREADS = min(4, os.cpu_count() or 1)
 _CURRENT_THREAD, _THREAD_PRIORITY_IDLE = -2, -15  # from Windows' processthreadsapi.h
 _QOS_CLASS_UTILITY = 0x11  # from macOS's sys/qos.h. A lower class would keep to the efficiency cores.
 _loading = threading.Lock()
@@ -30,7 +30,7 @@ _loading = threading.Lock()
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     long_jobs = ThreadPoolExecutor(1)
-    threads = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1), initializer=_lower_thread_priority)
+    threads = ThreadPoolExecutor(THREADS, initializer=_lower_thread_priority)
     while data := messages.receive(sys.stdin.buffer):
         number, request = msgspec.msgpack.decode(data, type=tuple[int, Encode | Download])
         if isinstance(request, Encode) and request.are_queries:
@@ -51,17 +51,25 @@ def _answer(number: int, request: Encode | Download, threads: ThreadPoolExecutor
             download(request.model, lambda done, total: reply(Downloaded(done, total)))
             reply(Vectors([]))
         else:
-            with _loading:
-                encoder = _encoder(request.folder)
-            encode = functools.partial(encoder.encode, is_query=request.are_queries)
-            if request.are_queries:
-                reply(
-                    Vectors(list(map(encode, request.texts)), all(map(encoder.is_gibberish, request.texts)))
-                )
-            else:
-                reply(Vectors(list(threads.map(encode, request.texts))))
+            reply(_encode(request, threads))
     except Exception as error:  # each library has errors of its own
         reply(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__)
+
+
+def _encode(request: Encode, threads: ThreadPoolExecutor) -> Vectors:
+    """On a busy machine a low thread may be set aside for long, and if it has the GIL then, a query waits.
+
+    So those threads only run the model, and each is given its whole share at once.
+    """
+    from zenith_tui.vault.index.meaning.vectors import as_bytes
+
+    with _loading:
+        encoder = _encoder(request.folder)
+    texts = [encoder.inputs(text, request.are_queries) for text in request.texts]
+    if request.are_queries:
+        return Vectors(list(map(as_bytes, encoder.run(texts))), all(map(encoder.is_gibberish, request.texts)))
+    shares = list(threads.map(encoder.run, (texts[first::THREADS] for first in range(THREADS))))
+    return Vectors([as_bytes(shares[n % THREADS][n // THREADS]) for n in range(len(texts))])
 
 
 @functools.cache

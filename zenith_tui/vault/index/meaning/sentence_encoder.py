@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from zenith_tui.vault.index.meaning import model_files
-from zenith_tui.vault.index.meaning.vectors import as_bytes
+from zenith_tui.vault.index.meaning.vectors import Vector
+
+Inputs = dict[str, NDArray[np.int64]]
 
 MOST_TOKENS = 256
 _FEWEST_BYTES_IN_TOKEN = 3
@@ -42,19 +45,23 @@ class Encoder:
         self._query_prompt = prompts.get("query", "")
         self._passage_prompt = prompts.get("document") or prompts.get("passage", "")
 
-    def encode(self, text: str, is_query: bool) -> bytes:
-        """Texts go one at a time.
-
-        A quantized model scales a batch as a whole, so that a text's vector would depend on its neighbours,
-        and on a CPU a batch is no quicker.
-        """
+    def inputs(self, text: str, is_query: bool) -> Inputs:
         prompt = self._query_prompt if is_query else self._passage_prompt
         ids = np.array([self._tokenizer.encode(prompt + text).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = self._session.run([self._output], {name: known[name] for name in self._inputs})[0][0]
-        if vector.ndim == 2:  # one for each token
-            vector = vector[0] if self._takes_first_token else vector.mean(axis=0)
-        return as_bytes(vector)
+        return {name: known[name] for name in self._inputs}
+
+    def run(self, texts: list[Inputs]) -> list[Vector]:
+        """Nearly all of its time is spent without the GIL.
+
+        Texts go one at a time. A quantized model scales a batch as a whole, so that a text's vector would
+        depend on its neighbours, and on a CPU a batch is no quicker.
+        """
+        outputs = (self._session.run([self._output], inputs)[0][0] for inputs in texts)
+        return [each if each.ndim == 1 else self._pooled(each) for each in outputs]
+
+    def _pooled(self, tokens: Vector) -> Vector:
+        return np.array(tokens[0]) if self._takes_first_token else np.asarray(tokens.mean(axis=0))
 
     def is_gibberish(self, text: str) -> bool:
         """Whether the model can only spell its words out, a letter or two at a time."""
