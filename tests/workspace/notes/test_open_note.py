@@ -159,6 +159,18 @@ async def test_the_note_is_followed_when_it_is_moved_and_edited_at_once(root: Pa
         assert not note.exists()
 
 
+async def test_the_note_is_followed_when_many_others_change_with_its_move(root: Path, note: Path) -> None:
+    async with opened(root) as (workspace, buffer):
+        buffer.type("typed ")
+        for number in range(50):  # as when Obsidian mends the links to it
+            (root / f"Dish {number}.md").write_text("[[Trout]]")
+        note.rename(root / "Trout.md")
+        await eventually(lambda: buffer.path == "Trout.md" and not buffer.missing)
+        await workspace.open_note.save()
+        assert (root / "Trout.md").read_text() == f"typed {TEXT}"
+        assert not note.exists()
+
+
 async def test_a_renamed_note_keeps_its_place_among_the_recent_ones(root: Path) -> None:
     (root / "Chips.md").write_text("chips")
     async with opened(root) as (workspace, _):

@@ -57,6 +57,11 @@ class Autosave:
             await asyncio.to_thread(disk.identity, self._config.vault, self.buffer.path) or self._file
         )
 
+    async def find_file(self) -> list[str]:
+        """Where the note's own file may be now, outside the trash."""
+        found = disk.with_inodes(self._config.vault, [self._file.inode] if self._file else [])
+        return await asyncio.to_thread(lambda: [path for path in found if not disk.in_trash(path)])
+
     async def is_now_at(self, path: str) -> bool:
         """Whether that is the note's own file, or has just its text, as a copy from another disk does."""
         text = await self._vault.as_user().read(path)

@@ -88,15 +88,18 @@ class BufferCache:
         """Files changed. Other notes catch up when they are next opened or saved."""
         for buffer, autosave in list(self._autosaves.items()):
             if buffer is shown or buffer.dirty or buffer.anchors:
+                found = []
                 if any(buffer.path == path or buffer.path.startswith(f"{path}/") for path in changed):
                     await autosave.sync()
-                if buffer.missing and (moved := await self._moved_to(autosave, changed)):
+                    # Its new path may be one of thousands, or have come in an earlier report.
+                    found = await autosave.find_file() if buffer.missing else []
+                if buffer.missing and (moved := await self._moved_to(autosave, found, changed)):
                     await self.renamed(buffer.path, moved)
 
-    async def _moved_to(self, autosave: Autosave, changed: list[str]) -> str | None:
+    async def _moved_to(self, autosave: Autosave, found: list[str], changed: list[str]) -> str | None:
         name = autosave.buffer.path.rpartition("/")[2]
         candidates = sorted(filter(is_note, changed), key=lambda path: not path.endswith(name))
-        for path in candidates[:MOST_MOVE_CANDIDATES]:
+        for path in [*filter(is_note, found), *candidates[:MOST_MOVE_CANDIDATES]]:
             with contextlib.suppress(ZenithError):
                 if not self._find(path) and await autosave.is_now_at(path):
                     return path
