@@ -5,6 +5,7 @@ import sys
 
 from tests.support.waiting import wait_for
 from zenith_tui import paths
+from zenith_tui.client import control
 
 
 def test_the_first_frame_loads_no_feature_and_textual_only_with_its_settings():
@@ -23,6 +24,27 @@ def test_keys_pressed_at_the_first_frame_wait_for_their_actions(zenith):
     session.see("menu")
     session.command("?")
     session.see("then a key")
+
+
+def test_a_stop_at_the_first_frame_keeps_the_saved_panes(zenith):
+    zenith.run("--detached", "-p", "shell", "-p", "shell", "--port", "0")
+    zenith.run("stop")
+    zenith.attach("--port", "0").see("menu")
+    control.stop(zenith.root)
+    zenith.run("--detached", "--port", "0")
+    assert [pane["name"] for pane in zenith.panes()] == ["Shell", "Shell 2"]
+
+
+def test_a_start_that_fails_after_the_first_frame_says_so(zenith, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['zenith_tui.vault.gate'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    message = zenith.fails("--detached", "--port", "0")
+    assert "could not start" in message
+    assert "zenith_tui.vault.gate" in message
+
+    session = zenith.attach("--port", "0", size=(300, 30))
+    assert session.wait() == 1
+    assert session.find(str(paths.log_file(zenith.root)))
 
 
 def test_the_demo_tour_needs_no_agent_and_leaves_nothing(zenith, tmp_path):

@@ -33,6 +33,7 @@ class Host:
         self.display = Display(self.workspace.outer, self.workspace.tiles, size)
         self.workspace.attention.raised.connect(self.display.notify)
         self.interface = Interface(self.workspace, self.display)
+        self._expects_terminal = size is not None
         self.disposable = disposable
         """A demo: it stops when its last terminal leaves."""
         self.workspace_started = asyncio.Event()
@@ -42,7 +43,6 @@ class Host:
     async def run(self, on_ready: Callable[[], None]) -> None:
         """Serve until the workspace is asked to stop, then end everything in reverse order."""
         async with AsyncExitStack() as stack:
-            stack.callback(self.display.dismiss_all, STOPPED)
             self.server.bind()
             stack.push_async_callback(self.server.close)
             stack.push_async_callback(self.workspace.close)
@@ -52,6 +52,8 @@ class Host:
             stack.callback(completing.cancel)
             serve = self._control_server(completing).serve
             await stack.enter_async_context(listener.listen(self.workspace.root, serve, self._socket_renewed))
+            if not self._expects_terminal:  # so that whoever starts us hears of a failure
+                await completing
             log.info("Serving %s", self.workspace.root)
             on_ready()
             self._services = in_background(self._start_services(completing))
@@ -60,6 +62,7 @@ class Host:
             if self.workspace_started.is_set():
                 self._services.cancel()  # the MCP server may still be loading
             await asyncio.wait([self._services])
+        self.display.dismiss_all(STOPPED)  # not after a failure, when a client is to name the log
 
     async def services_started(self) -> None:
         """The workspace, and then the MCP server."""

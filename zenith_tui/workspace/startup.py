@@ -25,6 +25,7 @@ class Startup:
         tiles: Tiles,
         layout_store: LayoutStore,
         notifier: Notifier,
+        stopping: asyncio.Event,
     ) -> None:
         self.has_begun = False
         """Until then, an empty screen means only that the panes are still to come."""
@@ -32,7 +33,7 @@ class Startup:
         self.needs_welcome: Signal[()] = Signal()
         """The user has run a bare `zenith-tui` in this vault for the first time."""
         self._config, self._profiles, self._panes, self._tiles = config, profiles, panes, tiles
-        self._layout_store, self._notifier = layout_store, notifier
+        self._layout_store, self._notifier, self._stopping = layout_store, notifier, stopping
         self._turn = asyncio.Lock()
 
     @property
@@ -48,6 +49,8 @@ class Startup:
             try:
                 if not self.has_begun:
                     await self._layout_store.restore(fresh=fresh)
+                    if self._stopping.is_set():  # panes were refused, and must not be saved as closed
+                        self._layout_store.freeze()
                 elif fresh:
                     self._notifier.notify("Already running, so --fresh applies only after `zenith-tui stop`.")
                 if cwd:

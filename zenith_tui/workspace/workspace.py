@@ -68,7 +68,7 @@ class Workspace:
         self.panes = panes = Panes(config, profiles, tiles, outer, notifier, starter, self.stopping)
         self.attention = Attention(config, panes, outer, notifier)
         self.layout_store = LayoutStore(config, profiles, panes, tiles, outer, notifier)
-        self.startup = Startup(config, profiles, panes, tiles, self.layout_store, notifier)
+        self.startup = Startup(config, profiles, panes, tiles, self.layout_store, notifier, self.stopping)
         self.clients = Clients(config, panes, notifier)
 
         self.restarts: Restarts = Restarts(self.protection, panes, notifier, outer)
@@ -95,7 +95,6 @@ class Workspace:
 
         if self.is_complete:
             return
-        self.is_complete = True
         config, profiles, outer, notifier = self.config, self.profiles, self.outer, self.notifier
         tiles, panes, launcher = self.tiles, self.panes, self._launcher
         self.worktrees = WorktreePanes(config, panes, self.protection, notifier)
@@ -124,6 +123,7 @@ class Workspace:
         )
         panes.turn_started.connect(lambda pane: self.vault.begin_turn(pane.actor))
         panes.turn_ended.connect(lambda pane: self.vault.end_turn(pane.actor))
+        self.is_complete = True
 
     async def start(self) -> None:
         self.complete()
@@ -157,8 +157,10 @@ class Workspace:
 
     async def close(self) -> None:
         """Each step runs even if an earlier one fails."""
-        self.complete()
         self.stopping.set()
+        if not self.is_complete:  # only the watcher can have started
+            await self.changes.close()
+            return
         self.outer.set_attached(False)
         self.settings_files.close()
         self.selection_feed.stop()
