@@ -107,6 +107,15 @@ async def test_the_first_results_fill_the_tallest_list(vault: Path) -> None:
         assert user.lines()[count_row - 1][:40].strip(" │")
 
 
+@posix_only
+def test_a_switcher_opened_before_the_first_indexing_fills(zenith: Zenith) -> None:
+    put(zenith.root, {"Garden/Zucchini.md": "It needs room."})
+    session = zenith.attach("-p", "shell", "--port", "0")
+    session.see("menu")
+    session.command("o")
+    session.see("Zucchini")
+
+
 async def test_the_tree_opens_renames_and_deletes(vault: Path) -> None:
     async with running_app(vault, SMALL) as (app, user):
         await app.workspace.index.wait()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zenith_tui.ui.markdown import styles
 from zenith_tui.ui.markdown.spans import Span
 from zenith_tui.ui.notes.navigation import NoteNavigation
+from zenith_tui.ui.tasks import start_work
 from zenith_tui.ui.widgets.finder import Finder
 from zenith_tui.ui.widgets.virtual_list import name_and_folder
 from zenith_tui.vault import disk
@@ -32,6 +33,14 @@ class Switcher(Finder[NoteChoice]):
     def __init__(self, navigation: NoteNavigation) -> None:
         super().__init__()
         self._navigation, self._open_note = navigation, navigation.open_note
+
+    def on_mount(self) -> None:
+        if not self._navigation.index.is_ready:
+            start_work(self, self._ask_again_once_indexed)
+
+    async def _ask_again_once_indexed(self) -> None:
+        await self._navigation.index.wait(None)
+        self.ask_again()
 
     async def find(self, query: str) -> Sequence[NoteChoice]:
         open_note, query = self._open_note, query.strip()
