@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 
@@ -46,6 +47,14 @@ async def test_a_script_on_the_login_path_gets_its_interpreter_too(home, root):
 async def test_a_login_shell_that_hangs_is_given_up(home, monkeypatch):
     monkeypatch.setattr(executables, "ASKING_PATIENCE", 0.2)
     assert await locate(AGENT, bare_env(SHELL=str(program(home / "stuck", "sleep 600")))) is None
+
+
+def test_a_search_that_was_cut_short_is_made_again(home):
+    program(home / "bin/npm", "sleep 600")
+    with pytest.raises(TimeoutError):
+        asyncio.run(asyncio.wait_for(locate(AGENT, bare_env()), 0.1))
+    program(home / "bin/npm", f"echo '{home}/elsewhere'")
+    assert program(home / "elsewhere/bin/odd-agent") == asyncio.run(locate(AGENT, bare_env()))
 
 
 async def test_a_program_in_the_vault_is_never_chosen(root, monkeypatch):

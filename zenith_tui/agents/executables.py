@@ -16,6 +16,7 @@ from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.templates import expanded, filled, home_of
 from zenith_tui.errors import ZenithError
 from zenith_tui.process.command import WINDOWS_SUFFIXES
+from zenith_tui.signals import in_background
 
 COMMON_PLACES = (
     "~/.local/bin",
@@ -49,7 +50,7 @@ ANSWER_LIFETIME = 30.0
 """A login shell takes a while, so its answer serves every profile that a picker lists."""
 _FIRST_WORD = re.compile(r"\s*([\w~/][\w./+-]*)(?:\s|$)")
 
-_asked: dict[tuple[str, ...], tuple[float, asyncio.Future[tuple[list[str], list[str]]]]] = {}
+_asked: dict[tuple[str, ...], tuple[float, asyncio.Task[list[str]]]] = {}
 
 
 class NotInstalled(ZenithError):
@@ -123,8 +124,12 @@ def _among(name: str, folders: Iterable[str]) -> Path | None:
 async def _asked_folders(env: Mapping[str, str]) -> list[str]:
     key = (str(home_of(env)), user_shell(env), env.get("PATH", ""))
     if key not in _asked or _asked[key][0] < time.monotonic() or _asked[key][1].cancelled():
-        _asked[key] = time.monotonic() + ANSWER_LIFETIME, asyncio.gather(_npm_folder(env), _login_path(env))
-    from_npm, from_shell = await asyncio.shield(_asked[key][1])
+        _asked[key] = time.monotonic() + ANSWER_LIFETIME, in_background(_ask_for_folders(env))
+    return await asyncio.shield(_asked[key][1])
+
+
+async def _ask_for_folders(env: Mapping[str, str]) -> list[str]:
+    from_npm, from_shell = await asyncio.gather(_npm_folder(env), _login_path(env))
     return [folder for folder in (*from_npm, *from_shell) if os.path.isabs(folder)]
 
 
