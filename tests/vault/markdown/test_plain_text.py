@@ -16,6 +16,8 @@ from zenith_tui.vault.markdown.plain_text import markup_spans, plain_text
         ("[[Note]] ![[p.png|300]] [site](https://x.org/a_(b)) ![alt](p.png)", "Note p.png|300 site alt"),
         ("> [!tip]- Hint\n> > quoted ^id-1", "Hint\nquoted "),
         ("`**kwargs` and <b>html</b> \\*star\\*", "**kwargs and html *star*"),
+        ("| Crop | Sown |\n|:--|--:|\n| [[Beans\\|beans]] | **May** |\n", "Crop | Sown |\nbeans | May |\n"),
+        ("[![build](b.svg)](https://x.org) [see [1]](a.md)", "build see [1]"),
         ("```py\n# comment\na = b ** c ** d\n```\n## After", "# comment\na = b ** c ** d\nAfter"),
     ],
 )

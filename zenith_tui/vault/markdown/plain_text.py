@@ -9,17 +9,19 @@ import re
 from zenith_tui.vault.spans import Span
 
 _LINE = r"[^\n]{0,300}?"
+_LABEL = r"[^\[\]\n]{0,300}+"
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,1000}\)"
 # Each branch looks back at the one character that the pattern begins with, which `re` finds quickly.
 # Its group is the text that stays.
 _MARKUP = re.compile(
-    rf"""[`*_~=!\[\#><^$\\] (?:
+    rf"""[`*_~=!\[\#><^$\\|] (?:
       (?<=^`) ``+[^`\n]*(?:\n|\Z) (?P<block>(?s:.*?)) (?:^```+[ \t]*$\n?|\Z)
     | (?<=`) (?P<code>[^`\n]+) `
     | (?<=\$)(?P<math>[^\s$][^$\n]{{0,300}}\$)
     | (?<=\\) (?P<escaped>[*_\#\[\]|$])
     | (?<=^\#) \#{{0,5}}[ \t]+
     | (?<=^>) [> \t]* (?:\[![\w-]+\][+-]?[ \t]*)?
+    | (?<=^\|) (?:[ :]*+-[ :|-]*+$\n?|[ ]*)
     | (?<=\*) \*\*(?P<both>[^\s*]{_LINE})\*\*\*
     | (?<=\*) \*(?P<bold>[^\s*][^\n]{{0,2000}}?)(?<!\s)\*\*(?!\*)
     | (?<=\*)(?<![\w*]\*) (?P<italic>[^\s*]{_LINE})(?<![\s*])\*(?![\w*])
@@ -27,7 +29,7 @@ _MARKUP = re.compile(
     | (?<=~) ~(?P<struck>\S{_LINE})~~
     | (?<==) =(?P<highlighted>[^\s=]{_LINE})(?<!\s)==
     | (?:(?<=!)\[|(?<=\[)) \[(?:[^\[\]|\n]{{0,300}}\|(?!\d+(?:x\d+)?\]))?(?P<name>[^\[\]\n]{{1,300}})\]\]
-    | (?:(?<=!)\[|(?<=\[)) (?P<label>[^\[\]\n]{{0,300}})\]{_ADDRESS}
+    | (?:(?<=!)\[|(?<=\[)) (?P<label>{_LABEL}(?:\[{_LABEL}\]{_LABEL})?)\]{_ADDRESS}
     | (?<=<) /?(?:a|b|br|details|div|em|i|img|mark|p|span|strong|su[bp]|summary|u)(?:[ /][^<>\n]{{0,300}})?>
     | (?<=[ ]\^) [A-Za-z0-9-]+$
     )""",
