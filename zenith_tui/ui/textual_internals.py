@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, cast
 import textual.strip
 from rich.segment import Segment
 from textual import events
+from textual._compositor import Compositor, CompositorMap, ReflowResult
 from textual._styles_cache import StylesCache
 from textual._xterm_parser import XTermParser
 from textual.app import App
@@ -83,7 +84,33 @@ class DisplayDriver(Driver):
         """Each client restores its own terminal."""
 
 
+class _Compositor(Compositor):
+    """Compares each layout with the last one.
+
+    Textual's compares it with a map that is made afresh if anything asks for a widget's place in between.
+    A widget that has appeared or changed its size by then gets no Show or Resize event.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._laid_out: CompositorMap = {}
+
+    def reflow(self, parent: Widget, size: Size) -> ReflowResult:
+        self._full_map = self._laid_out
+        result = super().reflow(parent, size)
+        self._laid_out = self._full_map
+        return result
+
+    def clear(self) -> None:
+        super().clear()
+        self._laid_out = {}
+
+
 class _ComposedScreen(Screen[T]):
+    def __init__(self, *, id: str | None = None) -> None:  # noqa: A002
+        super().__init__(id=id)
+        self._compositor = _Compositor()
+
     def _compositor_refresh(self) -> None:
         cast(EmbeddedApp, self.app).repaint(self._compositor._dirty_regions)
         self._compositor._dirty_regions.clear()
