@@ -100,3 +100,14 @@ def test_the_first_start_explains_itself_once_and_leaves_the_pane_its_keys(zenit
     session.write("echo $((6 * 8))x\r")
     session.see("48x")
     assert not session.find("Welcome to zenith-tui")
+
+
+def test_the_welcome_waits_for_a_pane_if_the_default_agent_is_missing(zenith):
+    paths.private_dir(paths.user_profiles_dir())
+    (paths.user_profiles_dir() / "odd.toml").write_text('title = "Odd"\ncommand = ["odd-agent"]\n')
+    paths.settings_file().write_text('default_profile = "odd"\n')
+    session = zenith.attach("--port", "0")
+    session.see("not installed")
+    assert not session.find("Welcome to zenith-tui")
+    session.click("Shell")
+    session.see("Welcome to zenith-tui")

@@ -72,6 +72,7 @@ class SessionActions(Feature):
 
     async def _welcome(self) -> None:
         """A notice, since the pane may be asking something. With no pane, the picker shows the way."""
+        await self.startup.begun.until(lambda: self.startup.has_begun)  # the default pane may yet fail
         await self.panes.changed.until(lambda: self.panes)
         keymap = self.runner.keymap
         lines = [
