@@ -183,7 +183,7 @@ def test_a_share_is_known_by_its_mapped_drives(monkeypatch):
     shares = {"Y:": r"\\nas\home2", "Z:": r"\\NAS\home", "N:": r"\\nas\home\Notes"}
     monkeypatch.setattr(windows_paths, "_share_of", lambda drive: shares.get(drive, ""))
     note = r"\\nas\home\Notes\a.md"
-    assert rules._under_every_name([note, r"C:\b"]) == [note, r"N:\a.md", r"Z:\Notes\a.md", r"C:\b"]
+    assert rules._under_every_name([note, r"C:\b"], []) == [r"C:\b", note, r"N:\a.md", r"Z:\Notes\a.md"]
     assert [windows_paths.on_share(each) for each in (r"n:\a.md", r"C:\b")] == [note, r"C:\b"]
 
 
