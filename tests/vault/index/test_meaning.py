@@ -1,10 +1,13 @@
 import itertools
 import os
+import shutil
+import subprocess
 import sys
 import threading
 import time
 from functools import partial
 
+import msgspec
 import psutil
 import pytest
 
@@ -15,12 +18,13 @@ from zenith_tui import paths
 from zenith_tui.config import Config
 from zenith_tui.config.settings import DEFAULT_MODEL
 from zenith_tui.storage import write_atomically
+from zenith_tui.vault.index import messages
 from zenith_tui.vault.index.index import Index
 from zenith_tui.vault.index.index_requests import ListRelated, SearchNotes
 from zenith_tui.vault.index.meaning import meanings, model_files
 from zenith_tui.vault.index.meaning.english import is_english
 from zenith_tui.vault.index.meaning.meanings import Meanings
-from zenith_tui.vault.index.meaning.model_process import Encode, ModelProcess
+from zenith_tui.vault.index.meaning.model_process import Encode, ModelProcess, Vectors
 from zenith_tui.vault.index.meaning_status import MeaningStatus
 from zenith_tui.vault.index.messages import MeaningSetup
 from zenith_tui.vault.index.worker.dispatcher import dispatch
@@ -189,6 +193,37 @@ def test_a_query_overtakes_passages_which_alone_have_the_lowest_priority(model):
         process.close()
     assert "stopped" in str(passages.exception(60))
     assert "stopped" in str(process.submit(Encode(str(model), ["late"], are_queries=True)).exception(60))
+
+
+@pytest.fixture
+def bare_process():
+    """The model's, with nothing between the test and its pipes."""
+    command, environment = messages.command(meanings.__package__), os.environ | {"PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(
+        command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+    ) as process:
+        yield process
+        process.kill()
+
+
+def test_a_reply_to_a_query_never_lands_inside_another(model, bare_process):
+    source, sink = bare_process.stdout, bare_process.stdin
+    messages.send(sink, (0, Encode(str(model), ["a"] * 600, are_queries=False)))  # several pipefuls
+    size = int.from_bytes(source.read(messages.LENGTH_BYTES), "big")
+    messages.send(sink, (1, Encode(str(model), [REWORDED], are_queries=True)))
+    slowly_read = b"".join(source.read(1) for _ in range(size))
+    _, passages = msgspec.msgpack.decode(slowly_read, type=tuple[int, Vectors])
+    assert passages.vectors == passages.vectors[:1] * 600
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_model_that_hangs_on_a_query_ends_with_its_worker(tmp_path, model, bare_process):
+    folder = shutil.copytree(model, tmp_path / "model")
+    os.mkfifo(folder / model_files.PROMPTS)  # reading it never ends, as on a share that has gone
+    messages.send(bare_process.stdin, (0, Encode(str(folder), [REWORDED], are_queries=True)))
+    with open(folder / model_files.PROMPTS, "wb"):  # returns once the model reads it
+        bare_process.stdin.close()
+        assert bare_process.wait(10) == 0
 
 
 async def test_a_pdf_is_found_by_meaning_at_its_page_until_it_is_tagged(root, model):

@@ -1,6 +1,7 @@
 """The model's process. It answers the requests of `model_process`, and ends when its input does.
 
-The main thread answers a query at once. Passages go to threads of the lowest priority, which share its model.
+One thread answers a query at once. Passages go to threads of the lowest priority, which share its model.
+The main thread only reads, so that it sees the end even if the model hangs.
 """
 
 import ctypes
@@ -24,25 +25,24 @@ if TYPE_CHECKING:
 THREADS = min(4, os.cpu_count() or 1)
 _CURRENT_THREAD, _THREAD_PRIORITY_IDLE = -2, -15  # from Windows' processthreadsapi.h
 _QOS_CLASS_UTILITY = 0x11  # from macOS's sys/qos.h. A lower class would keep to the efficiency cores.
-_loading = threading.Lock()
+_loading, _replying = threading.Lock(), threading.Lock()
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
-    long_jobs = ThreadPoolExecutor(1)
+    queries, long_jobs = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
     threads = ThreadPoolExecutor(THREADS, initializer=_lower_thread_priority)
     while data := messages.receive(sys.stdin.buffer):
         number, request = msgspec.msgpack.decode(data, type=tuple[int, Encode | Download])
-        if isinstance(request, Encode) and request.are_queries:
-            _answer(number, request, threads)
-        else:
-            long_jobs.submit(_answer, number, request, threads)
+        is_query = isinstance(request, Encode) and request.are_queries
+        (queries if is_query else long_jobs).submit(_answer, number, request, threads)
     os._exit(0)  # at once, even in the middle of a download
 
 
 def _answer(number: int, request: Encode | Download, threads: ThreadPoolExecutor) -> None:
     def reply(message: Vectors | Downloaded | str) -> None:
-        messages.send(sys.stdout.buffer, (number, message))
+        with _replying:  # under PYTHONUNBUFFERED, one thread's write would land inside another's
+            messages.send(sys.stdout.buffer, (number, message))
 
     try:
         if isinstance(request, Download):
