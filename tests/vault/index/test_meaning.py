@@ -158,6 +158,28 @@ def test_gibberish_finds_nothing_by_meaning(indexed, start, model):
     assert worker.paths("exhaustion overwork")[0] == "Burnout.md"  # the vault lacks these words too
 
 
+def test_jargon_that_the_model_spells_out_is_still_found(indexed, start, model):
+    notes = {
+        "Antidepressants.md": "The doctor raised my sertraline to 100 mg for depression and anxiety.",
+        "Japanese food.md": "In Tokyo we ate raw fish on rice and bowls of noodle soup.",
+        "Learning Japanese.md": "The writing system has Chinese characters and two syllabaries.",
+    }
+    indexed(notes)
+    worker = start()
+    worker.finish()
+    queries = "SSRI dosage", "sushi ramen", "kanji hiragana"
+    assert [worker.paths(query)[:1] for query in queries] == [[path] for path in notes]
+
+
+def test_a_script_with_a_token_for_each_letter_is_no_gibberish(model):
+    from zenith_tui.vault.index.meaning.sentence_encoder import Encoder  # its libraries may be missing
+
+    encoder = Encoder(model)
+    assert [text for text in ("빵 굽기", "сон кот", "wdkms agfk") if encoder.is_gibberish(text)] == [
+        "wdkms agfk"
+    ]
+
+
 def test_empty_notes_are_not_related_to_each_other(indexed, start, model):
     stubs = {"Untitled.md": "", "Untitled 1.md": "todo", "Untitled 2.md": "# Untitled 2\n\n- [ ] todo later"}
     by_words = indexed(NOTES | stubs | {"Exhaustion at work.md": ""})

@@ -16,7 +16,7 @@ from zenith_tui.vault.index.meaning.vectors import Vector
 Inputs = dict[str, NDArray[np.int64]]
 
 MOST_TOKENS = 256
-_FEWEST_BYTES_IN_TOKEN = 3
+_FEWEST_LETTERS_IN_TOKEN = 3
 
 
 class Encoder:
@@ -65,9 +65,11 @@ class Encoder:
 
     def is_gibberish(self, text: str) -> bool:
         """Whether the model can only spell its words out, a letter or two at a time."""
+        if not text.isascii():  # in other scripts, real words are often cut as finely
+            return False
         words = re.findall(r"\w+", text)
         tokens = len(self._tokenizer.encode(" ".join(words)).ids) - len(self._tokenizer.encode("").ids)
-        return tokens >= 2 * len(words) and len("".join(words).encode()) < tokens * _FEWEST_BYTES_IN_TOKEN
+        return tokens >= 2 * len(words) and len("".join(words)) < tokens * _FEWEST_LETTERS_IN_TOKEN
 
 
 def _settings(file: Path) -> dict[str, Any]:

@@ -11,9 +11,11 @@ from zenith_tui.vault.index.storage.tables import NOTE_SHIFT
 LEAST_CLOSENESS = 0.27
 """Some note is always the nearest. Below this, it is no hit unless it has one of the words."""
 LEAST_CLOSENESS_TO_ONE_WORD = 0.42
-"""A word that the model does not know is close to any name that is spelled a little like it."""
-LEAST_CLOSENESS_TO_GIBBERISH = 0.5
-"""For words that neither the vault nor the model knows. Some passage always has scraps of words like them."""
+"""A word that the model does not know is close to any name that is spelled a little like it.
+
+It holds too for several words that neither the vault nor the model knows, of which some passage always has
+scraps. A higher bar for those would refuse jargon, such as `SSRI dosage`, which the model also spells out.
+"""
 _SHORTEST_TYPED = 4
 _IDENTIFIER = re.compile(r"\S*[\d_./\\]\S*")
 
@@ -36,9 +38,7 @@ def add_near_notes(candidates: Candidates, meant: QueryVector, query: Query, lim
         best, _, passage = near[note]
         score = meant.scaled(near[note].overall)
         if is_gibberish or is_one_word:
-            is_close = score >= (
-                LEAST_CLOSENESS_TO_GIBBERISH if is_gibberish else LEAST_CLOSENESS_TO_ONE_WORD
-            )
+            is_close = score >= LEAST_CLOSENESS_TO_ONE_WORD
         else:
             is_close = meant.scaled(best) >= LEAST_CLOSENESS
         if rank < limit + SPARE and is_close:
