@@ -315,3 +315,39 @@ async def test_a_resumed_claude_has_its_plan(root: Path) -> None:
             assert "sow celeriac" in await agent.call(
                 "Grep", {"pattern": ".", "output_mode": "content", "path": str(Path(plan).parent)}
             )
+
+
+@needs_namespaces
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+@isolated("claude", "codex")
+async def test_a_fork_sees_nothing_that_its_parent_goes_on_to_read(root: Path, cli: str) -> None:
+    canary.plant(root)
+    with mock_model(root) as model:
+        async with running_host(root, **canary.SETTINGS) as host:
+            workspace, panes = host.workspace, host.workspace.panes
+            agent = await start(workspace, cli, model)
+            await agent.prompt("SAY beetroot")
+            parent = agent.pane.conversation
+            await panes.close(agent.pane)
+            agent.pane = await panes.open(cli, conversation=parent, fork=True)
+            await eventually(lambda: agent.pane.status.reports and agent.pane.state == "idle", 60)
+            await agent.prompt("SAY forked")
+
+            workspace.profiles.save(cli, {"guard": False})
+            loose = Driver(await panes.open(cli, conversation=parent), model, root)
+            await eventually(lambda: loose.pane.status.reports and loose.pane.state == "idle", 60)
+            await loose.prompt(f"SAY {CANARY} {UNGUARDED}")
+            transcript = Path(await loose.pane.tracker.transcript())
+            await panes.close(loose.pane)
+            workspace.profiles.save(cli, {"guard": None})
+            whole = transcript.read_text()
+            assert CANARY in whole
+
+            assert "beetroot" in await agent.run([SEARCH_OF_HOME])
+            await panes.restart(agent.pane)
+            model.log.write_bytes(b"")
+            await agent.prompt("SAY resumed")
+            assert model.saw("beetroot", cli)
+            assert "beetroot" in await agent.run([SEARCH_OF_HOME])
+    assert transcript.read_text() == whole
+    assert not list(Path.home().glob(".c*/**/*-launch-*"))

@@ -81,8 +81,8 @@ class TranscriptReader:
             past.check, past.cwd = _check(file, past.offset), on_share(past.cwd)
             past.time = past.time if past.turns and past.turn.time else os.fstat(file.fileno()).st_mtime
 
-    def ancestors(self, stored: StoredConversation) -> Iterable[StoredConversation]:
-        """Those that hold its earlier turns, if it is a fork that does not repeat them."""
+    def ancestors(self, stored: StoredConversation) -> Iterable[tuple[StoredConversation, int]]:
+        """If it is a fork that does not repeat its earlier turns: who holds them, and in how many bytes."""
         return ()
 
     def companions(self, stored: StoredConversation) -> list[Path]:

@@ -32,7 +32,7 @@ from zenith_tui.agents.conversations.transcript_reader import StoredConversation
 from zenith_tui.agents.environment import posix_shell
 from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage
 from zenith_tui.agents.launch import Launch, assembled
-from zenith_tui.agents.launch_modes import Inline
+from zenith_tui.agents.launch_modes import Inline, InPane
 from zenith_tui.agents.profile import Profile
 from zenith_tui.errors import ZenithError
 from zenith_tui.storage import Record, load_record, save_record, write_atomically
@@ -147,6 +147,15 @@ class StandIn:
                         self._published.files[bytes(path)] = _version(self._root / path), real
                         brought.append(path)
         return brought
+
+    def bring_start(self, stored: StoredConversation, length: int) -> None:
+        """A copy of a transcript's first bytes. Whatever is added to it, it never replaces the whole."""
+        for name in self._storage.recipe.conversations:
+            if Path(stored.path).is_relative_to(top := (self._real / name).resolve()):
+                path = Path(name, Path(stored.path).relative_to(top))
+                _link(Path(stored.path), ours := self._root / path, copy=True)
+                os.truncate(ours, min(length, ours.stat().st_size))
+                self._published.files[bytes(path)] = _version(ours), _Version(0, 0, 0)
 
     def lend(self, reader: TranscriptReader, stored: StoredConversation) -> Callable[[], None] | None:
         """Gives what takes back all that the launch has not written to. None if it outgrew `stored`."""
@@ -300,8 +309,10 @@ def _bring_resumed(launch: Launch, stand_in: StandIn) -> None:
     mode, reader = launch.context.mode, reader_for(launch.profile.conversation, launch.env)
     wanted = launch.conversation or (None if isinstance(mode, Inline) else mode.conversation)
     if reader and wanted and (stored := reader.find(wanted)):
-        for each in (stored, *reader.ancestors(stored)):
-            stand_in.bring(reader, each)
+        # What it forks from may go on unguarded.
+        stand_in.bring(reader, stored, copy=isinstance(mode, InPane) and mode.fork and not launch.resumed)
+        for ancestor, length in reader.ancestors(stored):
+            stand_in.bring_start(ancestor, length)
 
 
 def _is_among(path: Path, patterns: Iterable[str]) -> bool:

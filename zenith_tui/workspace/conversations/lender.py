@@ -49,7 +49,7 @@ class Lender:
     def _latest(
         self, reader: TranscriptReader, folder: str, in_use: set[str | None]
     ) -> Iterator[tuple[StoredConversation, PastConversation]]:
-        """Blocks. A fork that needs its parent is left out, as that may have gone on in private."""
+        """Blocks. A fork that needs its parent is left out: that would show as a conversation cut short."""
         known = {name for name, facts in self._log.all().items() if facts.cwd == folder} - in_use
         found, room = [each for each in reader.stored() if each.id in known] if known else [], MOST_BYTES
         for stored in sorted(found, key=lambda each: each.stamp, reverse=True)[:MOST_LENT]:

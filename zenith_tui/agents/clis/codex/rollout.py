@@ -105,12 +105,12 @@ class CodexReader(TranscriptReader):
     def stamp(self, conversation: str, path: str) -> str:
         return f"{super().stamp(conversation, path)} {self._names.get(conversation, '')}"
 
-    def ancestors(self, stored: StoredConversation) -> Iterator[StoredConversation]:
+    def ancestors(self, stored: StoredConversation) -> Iterator[tuple[StoredConversation, int]]:
         with contextlib.suppress(OSError, *NOT_UNDERSTOOD):
             with open(stored.path, "rb") as file:
                 base = _decode(file.readline()).payload.history_base
             if base and base.thread_id < stored.id and (parent := self.find(base.thread_id)):
-                yield from (parent, *self.ancestors(parent))
+                yield from ((parent, base.end_byte_offset), *self.ancestors(parent))
 
     def describe(self, stored: StoredConversation, past: PastConversation) -> None:
         past.given_title = self._names.get(stored.id, "")
