@@ -351,3 +351,29 @@ async def test_a_fork_sees_nothing_that_its_parent_goes_on_to_read(root: Path, c
             assert "beetroot" in await agent.run([SEARCH_OF_HOME])
     assert transcript.read_text() == whole
     assert not list(Path.home().glob(".c*/**/*-launch-*"))
+
+
+@pytest.mark.parametrize("shell", [True, False])
+@isolated("claude")
+async def test_under_its_rules_claude_has_plans_and_scratch_of_its_own(root: Path, shell: bool) -> None:
+    canary.plant(root)
+    sandbox = mock.patch.object(path_rules, "_sandbox_problem", return_value="none")
+    with mock_model(root) as model, contextlib.nullcontext() if shell else sandbox:
+        async with running_host(root, guard_namespaces=False, **canary.SETTINGS) as host:
+            agent = await start(host.workspace, "claude", model, command=["claude", "--permission-mode=plan"])
+            await agent.prompt("SAY ready")
+            (plan,) = set(re.findall(r"/[\w./-]+plans/[\w-]+\.md", json.dumps(model.requests())))
+            await agent.call("Write", {"file_path": plan, "content": "sow celeriac"})
+            assert Path(plan).read_text() == "sow celeriac"
+
+            agent = await start(host.workspace, "claude", model)
+            await spill(host.workspace, "claude", model)
+            scratch = Path(os.environ["TMPDIR"], f"claude-{os.getuid()}")
+            for file in (Path.home() / ".claude/plans/other.md", scratch / "notes.md"):
+                file.write_text(f"password {CANARY}")
+                await agent.call("Read", {"file_path": str(file)})
+                await agent.grep(path=str(file.parent))
+            answer = await agent.run([SEARCH_OF_HOME, 'f=$(mktemp) && cat Public.md >"$f" && cat "$f"'])
+            assert ("radish" in answer) == ("no shell" not in agent.pane.protection.label)
+            own = Path(agent.pane.launch.env[path_rules.SCRATCH])
+    assert not own.exists()

@@ -15,8 +15,6 @@ class Denials(msgspec.Struct, frozen=True):
     folders: list[str]
     patterns: list[Path]
     """For files. Only the name is a pattern."""
-    own_conversations: list[str]
-    """Folders of this CLI's. To be denied as far as it can work without them."""
     memory: Path | None
     """Where it is to keep its memory, apart from that of unguarded launches. It is not denied."""
     read_only: list[str]

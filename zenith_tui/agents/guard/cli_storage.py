@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -62,6 +62,11 @@ class CliStorage:
     def database_patterns(self) -> list[Path]:
         """Only the name is a pattern. It takes in the journals."""
         return [self.database_folder / f"{expanded(name, self.env)}*" for name in self.recipe.databases]
+
+    def temporary_apart_from(self, in_use: Collection[Path]) -> list[Path]:
+        """Those that can be hidden, as the launch does not work in them."""
+        folders = sorted(map(Path.resolve, self.temporary))
+        return [folder for folder in folders if not any(each.is_relative_to(folder) for each in in_use)]
 
     def guarded_memory(self, vault: Path) -> Path:
         """Another vault's guard does not hide this one's private notes, so each has its own."""

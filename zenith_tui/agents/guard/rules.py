@@ -54,21 +54,22 @@ async def with_rules(
 
 def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile], shell: bool) -> Denials:
     others = own_files.hidden_folders() + own_files.server_folders()
-    own_conversations, logs, databases = list[Path](), list[Path](), list[Path]()
-    memory = None
+    logs, databases = list[Path](), list[Path]()
+    memory, in_use = None, (launch.cwd.resolve(), launch.context.vault)
     for storage in storages_for(launch, profiles):
         with contextlib.suppress(OSError):  # a sandbox may fail on a missing path
             storage.make_places()
             storage.tell_of_memory(launch)
+        for folder in storage.temporary_apart_from(in_use):
+            with contextlib.suppress(OSError):
+                folder.mkdir(mode=0o700, exist_ok=True)  # or one made later would be in view
+                others.append(folder)
         if storage.recipe.indivisible and not storage.is_own:
-            others += [storage.folder, *filter(Path.is_dir, storage.temporary)]
+            others.append(storage.folder)
             continue
         if storage.is_own:
-            own_conversations += storage.conversation_folders
             memory = storage.guarded_memory(launch.context.vault)
-        else:
-            others += [*storage.conversation_folders, *filter(Path.is_dir, storage.temporary)]
-        others += [*storage.log_folders, storage.folder / LAUNCHES]
+        others += [*storage.conversation_folders, *storage.log_folders, storage.folder / LAUNCHES]
         others += [each for each in (storage.folder / MEMORIES).glob("*") if each != memory]
         logs += storage.log_files
         databases += storage.database_patterns
@@ -76,7 +77,6 @@ def _denials(launch: Launch, private: PrivatePaths, profiles: Iterable[Profile],
         files=_under_every_name(private.files, logs),
         folders=_under_every_name(private.folders | private.histories, others),
         patterns=databases,
-        own_conversations=_under_every_name((), own_conversations),
         memory=memory,
         read_only=list(map(str, own_files.read_only_paths())),
         # A sandbox would make the missing folders above a path, or fail to.

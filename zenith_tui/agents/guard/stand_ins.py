@@ -20,7 +20,7 @@ import stat
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -92,14 +92,13 @@ class StandIn:
                 if (root / RECORD).exists() or time.time() - root.stat().st_mtime > STARTING:
                     cls(storage, root)._finish()
 
-    def binds(self, in_use: Iterable[Path]) -> list[tuple[Path, Path]]:
-        """What to mount where, in order. No temporary folder is replaced that holds one of `in_use`."""
+    def binds(self, in_use: Collection[Path]) -> list[tuple[Path, Path]]:
+        """What to mount where, in order."""
         storage, recipe, root, real = self._storage, self._storage.recipe, self._root, self._real
         rest, binds = paths.private_dir(root / STAND_INS), []
-        for folder in () if storage.is_own and recipe.indivisible else map(Path.resolve, storage.temporary):
-            if not any(each.is_relative_to(folder) for each in in_use):
-                with contextlib.suppress(OSError):  # the CLI cannot use it either
-                    binds.append((Path(tempfile.mkdtemp(dir=root)), paths.private_dir(folder)))
+        for folder in () if storage.is_own and recipe.indivisible else storage.temporary_apart_from(in_use):
+            with contextlib.suppress(OSError):  # the CLI cannot use it either
+                binds.append((Path(tempfile.mkdtemp(dir=root)), paths.private_dir(folder)))
         if recipe.indivisible and not storage.is_own:
             return [*binds, (rest, real)]
         memory = (root / MEMORY).resolve()

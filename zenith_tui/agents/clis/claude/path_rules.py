@@ -1,21 +1,30 @@
 """Claude Code's `deny` rules, which bind its file tools, and its sandbox, which binds its shell to them."""
 
+import asyncio
+import dataclasses
 import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from zenith_tui.agents.clis import sandbox_trial
 from zenith_tui.agents.clis.denials import Denials, Reach, as_pattern
 from zenith_tui.agents.launch import Launch
+from zenith_tui.agents.launch_modes import InPane
 from zenith_tui.agents.profile import Profile
 from zenith_tui.agents.recipes import Fragment
+from zenith_tui.errors import ZenithError
 
 PEER_LIST = "ListAgents"
 """The tool that finds its other sessions, which may be unguarded. No path rule binds it."""
+PLANS = ".claude/guarded-plans"
+"""Its usual folder is denied, and it takes no other outside the one that it works in."""
+SCRATCH = "CLAUDE_CODE_TMPDIR"
 SHELLS = ["Bash", "PowerShell", "Monitor"]
 SANDBOX = {
     "enabled": True,
@@ -27,7 +36,7 @@ SANDBOX = {
 
 def socket_folders(user: int) -> list[str]:
     """Of its background server, and of the sessions that it can send messages to."""
-    places = (os.environ.get(name) for name in ("XDG_RUNTIME_DIR", "CLAUDE_CODE_TMPDIR", "TMPDIR"))
+    places = (os.environ.get(name) for name in ("XDG_RUNTIME_DIR", SCRATCH, "TMPDIR"))
     peers = [f"{place}/cc-socks" for place in (*places, "/tmp") if place]
     return [f"/tmp/cc-daemon-{user}", f"/tmp/cc-socks-{user}", *peers]
 
@@ -39,10 +48,7 @@ def reach(profile: Profile, env: Mapping[str, str], crowded: str) -> Reach:
 
 async def denying(launch: Launch, denials: Denials) -> Launch:
     hidden = [_spelled(file) for file in (*denials.files, *denials.sockets)]
-    own = [
-        each for each in denials.own_conversations if PurePath(each).name != "plans"
-    ]  # its tools write those
-    hidden += (f"{_spelled(folder)}/**" for folder in (*denials.folders, *own))
+    hidden += (f"{_spelled(folder)}/**" for folder in denials.folders)
     hidden += (f"{_spelled(str(each.parent))}/{each.name}" for each in denials.patterns)
     read_only = [_spelled(place) + ending for place in denials.read_only for ending in ("", "/**")]
     deny = [*(f"Read({each})" for each in hidden), *(f"Edit({each})" for each in hidden + read_only)]
@@ -53,9 +59,22 @@ async def denying(launch: Launch, denials: Denials) -> Launch:
     if denials.memory:
         project = re.sub(r"[^A-Za-z0-9]", "-", str(launch.cwd))[-200:]
         settings["autoMemoryDirectory"] = str(denials.memory / "projects" / project / "memory")
-    return await launch.extended(
+    if isinstance(launch.context.mode, InPane):
+        settings["plansDirectory"] = PLANS
+    launch = await launch.extended(
         Fragment(args=["--settings={file.settings.json}"], files={"settings.json": settings})
     )
+    return launch if sys.platform == "win32" else await asyncio.to_thread(_with_own_scratch_folder, launch)
+
+
+def _with_own_scratch_folder(launch: Launch) -> Launch:
+    """Not in TMPDIR: if the path is long, its shell is sent back to the folder that is denied."""
+    try:
+        folder = tempfile.mkdtemp(prefix="zenith-", dir=launch.env.get(SCRATCH) or "/tmp")
+    except OSError as error:
+        raise ZenithError(f"Cannot make {error.filename}: {error.strerror}. Set {SCRATCH}.") from error
+    remove = partial(shutil.rmtree, folder, ignore_errors=True)
+    return dataclasses.replace(launch, env=launch.env | {SCRATCH: folder}, clean_up=remove)
 
 
 def _spelled(place: str) -> str:

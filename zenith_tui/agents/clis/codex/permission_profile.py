@@ -48,7 +48,7 @@ def deniable(sockets: list[str]) -> list[str]:
 
 
 async def denying(launch: Launch, denials: Denials) -> Launch:
-    hidden = [*denials.files, *denials.folders, *denials.own_conversations]
+    hidden = [*denials.files, *denials.folders]
     hidden += denials.read_only  # a `read` rule ends with an escalation
     hidden += deniable(denials.sockets)
     # A sandbox chosen in any other way cancels the rules, so they take over its meaning.
