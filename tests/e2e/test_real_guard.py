@@ -377,3 +377,38 @@ async def test_under_its_rules_claude_has_plans_and_scratch_of_its_own(root: Pat
             assert ("radish" in answer) == ("no shell" not in agent.pane.protection.label)
             own = Path(agent.pane.launch.env[path_rules.SCRATCH])
     assert not own.exists()
+
+
+@needs_namespaces
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+@isolated("claude", "codex")
+async def test_it_picks_a_lent_conversation_and_sees_no_more_of_the_one_it_left(root: Path, cli: str) -> None:
+    def shows(text: str) -> bool:
+        return text in "\n".join(agent.pane.terminal.text())
+
+    canary.plant(root)
+    with mock_model(root) as model:
+        async with running_host(root, **canary.SETTINGS) as host:
+            workspace, panes = host.workspace, host.workspace.panes
+            agent = await start(workspace, cli, model)
+            await agent.prompt("SAY beetroot")
+            lent = (await workspace.conversations.of_pane(agent.pane)).past.id
+            await panes.close(agent.pane)
+            await panes.close(await spill(workspace, cli, model))
+            agent = await start(workspace, cli, model)
+            await agent.prompt("SAY parsnip")
+            left = (await workspace.conversations.of_pane(agent.pane)).past.id
+            await send_prompt(agent.pane, f"/resume {lent}")
+            await eventually(lambda: shows("SAY beetroot") and agent.pane.state in ("idle", "done"))
+            await agent.prompt("SAY turnip")
+            assert (await agent.pane.last_answer(), agent.pane.conversation) == ("turnip", lent)
+
+            if cli == "claude":  # Codex lets nobody else into one that it has had open
+                workspace.profiles.save(cli, {"guard": False})
+                loose = Driver(await panes.open(cli, conversation=left), model, root)
+                await eventually(lambda: loose.pane.status.reports and loose.pane.state == "idle", 60)
+                await loose.prompt(f"SAY {CANARY} {UNGUARDED}")
+                assert CANARY in await loose.pane.last_answer()
+                workspace.profiles.save(cli, {"guard": None})
+            assert "beetroot" in await agent.run([SEARCH_OF_HOME])
+    assert not list(Path.home().glob(".c*/**/*-launch-*"))

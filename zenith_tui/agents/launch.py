@@ -64,6 +64,8 @@ class Launch:
     """`argv` is made of `command` and these, whose placeholders are filled in except for files."""
     lend: Callable[[TranscriptReader, StoredConversation], Callable[[], None] | None] | None = None
     """Under the Linux guard: shows it another conversation, and gives what takes that back. Both block."""
+    leave: Callable[[str], None] = lambda _: None
+    """Hides from it whatever others add to a conversation that it has left. Blocks."""
     publish: Callable[[], None] = lambda: None
     """Puts what it has written of its conversation where readers look, if the guard keeps that apart."""
     clean_up: Callable[[], None] = lambda: None

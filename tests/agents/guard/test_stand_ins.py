@@ -179,3 +179,29 @@ def test_a_lent_conversation_shows_nothing_later_and_can_be_gone_on_with(tmp_pat
     stand_in.close()
     private = dict.fromkeys(["grows.jsonl", "grown.jsonl"], b"public, then private")
     assert contents(tmp_path / "talks") == resumed | private
+
+
+def test_the_start_of_a_conversation_never_replaces_the_whole(tmp_path: Path) -> None:
+    put(tmp_path, {"talks/parent.jsonl": "public, then private"})
+    stand_in, inside = made(tmp_path)
+    stand_in.bring_start(stored(tmp_path / "talks/parent.jsonl")[1], len("public"))
+    assert contents(inside / "talks") == {"parent.jsonl": b"public"}
+    put(inside, {"talks/parent.jsonl": "public, and more"})
+    stand_in.close()
+    beside = {f"parent-{inside.name}.jsonl": b"public, and more"}
+    assert contents(tmp_path / "talks") == {"parent.jsonl": b"public, then private"} | beside
+
+
+def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later(tmp_path: Path) -> None:
+    stand_in, inside = made(tmp_path)
+    put(inside, {(name := "talks/one.jsonl"): "public"})
+    stand_in.publish()
+    with open(inside / name, "a") as still_open:
+        stand_in.leave("one")
+        still_open.write(", late")
+    stand_in.publish()
+    with open(tmp_path / name, "a") as elsewhere:
+        elsewhere.write(", private")
+    assert (inside / name).read_text() == "public, late"
+    stand_in.close()
+    assert contents(tmp_path / "talks") == {"one.jsonl": b"public, late, private", ".keep": b""}

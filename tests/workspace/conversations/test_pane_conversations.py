@@ -303,6 +303,27 @@ async def test_a_guarded_agent_is_lent_its_folders_conversations_while_they_are_
 
 
 @needs_namespaces
+@pytest.mark.parametrize("why", ["it goes on in another pane", "it is unknown what is private"])
+async def test_a_lent_conversation_is_taken_back(root, why):
+    scripted_agent.install()
+    write(root, {"Secret.md": SECRET, "Plan.md": "beetroot\n"})
+    async with running_host(root) as host:
+        panes = host.workspace.panes
+        await ask(first := await panes.open("scripted"), "RUN cat Plan.md")
+        conversation = (await host.workspace.conversations.of_pane(first)).past.id
+        await panes.close(first)
+        await ask(borrower := await panes.open("scripted"), "SAY hello")
+        lent = Path(f"/proc/{borrower.pid}/root{Path.home()}/.scripted/{conversation}.jsonl")
+        assert "beetroot" in lent.read_text()
+        if "another pane" in why:
+            await panes.open("scripted", conversation=conversation)
+        else:
+            paths.settings_file().write_text("private_tags = [")
+        await eventually(lambda: not lent.exists())
+    assert "beetroot" in (Path.home() / ".scripted" / lent.name).read_text()
+
+
+@needs_namespaces
 @pytest.mark.parametrize("is_resumed_outside", [False, True])
 def test_a_turn_that_ends_as_the_host_is_killed_is_listed_and_stays_public(
     zenith, root, home, is_resumed_outside

@@ -34,7 +34,7 @@ class ConversationTracker:
         self.turns_read: Signal[str, dict[int, PastTurn]] = Signal()
         """A conversation's id, and by number its turns that are new or have grown."""
         self._recipe = profile.conversation
-        self._env, self._publish = launch.env, launch.publish
+        self._env, self._publish, self._leave = launch.env, launch.publish, launch.leave
         self._pid, self._cwd = pid, str(launch.cwd.resolve())
         self._titled = ""
         """What its terminal title gives of the id."""
@@ -115,6 +115,8 @@ class ConversationTracker:
         async with self._reading:
             taken = {each._current for each in _trackers if each is not self and each._state != "exited"}
             found = await asyncio.to_thread(self._find, taken)
+            if self.id and found != self.id and self.id not in taken:
+                await asyncio.to_thread(self._leave, self.id)
             if found != self._past.id:
                 self._past, self._last_turn = PastConversation(found or ""), PastTurn("")
             turns = await asyncio.to_thread(self._read_on) if found else {}

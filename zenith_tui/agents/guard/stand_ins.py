@@ -73,6 +73,7 @@ class StandIn:
         self._storage, self._real, self._root = storage, storage.folder, root
         self._lock = FileLock(root / ".lock", thread_local=False).acquire(0)
         self._published = _Published()
+        self._left: set[str] = set()
         self._stored: bytes | None = None
         self._threads = threading.Lock()
 
@@ -176,6 +177,12 @@ class StandIn:
         self.publish()  # for its record
         return take_back
 
+    def leave(self, conversation: str) -> None:
+        """From now on it is published by copy: through a link, the launch would see how others go on."""
+        with self._threads:
+            self._left.add(conversation)
+        self.publish()
+
     def publish(self) -> bool:
         """Whether all is now in the real folders."""
         recipe, is_whole = self._storage.recipe, True
@@ -230,12 +237,15 @@ class StandIn:
         """It replaces only a file that it was made from. Beside any other, it gets a name of its own."""
         ours, real, files = self._root / path, self._published_as(path), self._published.files
         version, last = _version(ours), files.get(bytes(path))
-        if last and version == last[0]:
+        is_same = last and version == last[0]
+        is_left = any(conversation in str(path) for conversation in self._left)
+        is_linked = (is_left or not is_same) and real.exists() and real.samefile(ours)
+        if is_same and not is_linked:
             return
-        if real.exists() and real.samefile(ours):
+        if is_linked and not is_left:
             files.setdefault(bytes(path), (version, version))
-        elif not real.exists() or (last and _is_as_left(real, version, *last)):
-            _link(ours, real)
+        elif is_linked or not real.exists() or (last and _is_as_left(real, version, *last)):
+            _link(ours, real, copy=is_left)
             files[bytes(path)] = version, _version(real)
         elif not filecmp.cmp(ours, real, shallow=False):
             beside = real.with_stem(f"{real.stem}-{self._root.name}")
@@ -293,7 +303,7 @@ def with_stand_ins(launch: Launch, storages: list[CliStorage], enter: list[str])
             values = {"folder": str(own.folder), "shell": stand_ins[0].walled_shell(enter, posix_shell(env))}
             launch = assembled(launch, (*launch.fragments, walls.filled(values)))
         else:
-            launch = dataclasses.replace(launch, lend=stand_ins[0].lend)
+            launch = dataclasses.replace(launch, lend=stand_ins[0].lend, leave=stand_ins[0].leave)
     publish()  # each now has its record
     return launch, binds
 

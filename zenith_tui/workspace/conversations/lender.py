@@ -11,6 +11,7 @@ from zenith_tui.agents.conversations.readers import reader_for
 from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
 from zenith_tui.agents.launch import Launch
 from zenith_tui.errors import ZenithError
+from zenith_tui.signals import in_background
 from zenith_tui.workspace.conversations.conversation_log import ConversationLog
 from zenith_tui.workspace.conversations.provenance import Provenance
 from zenith_tui.workspace.conversations.seen_notes import SeenNote
@@ -30,6 +31,7 @@ class Lender:
         self._panes, self._log, self._provenance = panes, log, provenance
         self._loans: WeakKeyDictionary[Pane, Loans] = WeakKeyDictionary()
         provenance.guard.changed.connect(lambda: provenance.recording.add(self._take_back_private))
+        panes.pane_changed.connect(self._take_back_if_continued)
 
     async def lend_to(self, pane: Pane, launch: Launch) -> None:
         """Before its program starts, since some CLIs look only then."""
@@ -45,6 +47,8 @@ class Lender:
                 if take_back := await asyncio.to_thread(launch.lend, reader, stored):
                     loans[stored.id] = seen, take_back
             await self._take_back_private()  # a note may have been tagged meanwhile
+        for other in self._panes.values():
+            self._take_back_if_continued(other)
 
     def _latest(
         self, reader: TranscriptReader, folder: str, in_use: set[str | None]
@@ -57,10 +61,20 @@ class Lender:
                 room -= size
                 yield stored, reader.whole(stored)
 
+    def _take_back_if_continued(self, pane: Pane) -> None:
+        """Or a second pane could go on from the copy, and the conversation would split."""
+        for borrower, loans in self._loans.items():
+            if borrower.conversation != pane.conversation and (
+                loan := loans.pop(pane.conversation or "", None)
+            ):
+                in_background(asyncio.to_thread(loan[1]))
+
     async def _take_back_private(self) -> None:
+        """What is unknown is private."""
         for pane, loans in list(self._loans.items()):
             notes = {note for seen, _ in loans.values() for note in seen}
-            private = await self._provenance.private_among(notes) if notes else {}
+            is_known = notes and not self._provenance.guard.why_unknown
+            private = await self._provenance.private_among(notes) if is_known else notes
             for conversation, (seen, take_back) in list(loans.items()):
                 if conversation != pane.conversation and not seen.isdisjoint(private):
                     await asyncio.to_thread(take_back)
