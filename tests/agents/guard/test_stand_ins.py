@@ -205,3 +205,17 @@ def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later
     assert (inside / name).read_text() == "public, late"
     stand_in.close()
     assert contents(tmp_path / "talks") == {"one.jsonl": b"public, late, private", ".keep": b""}
+
+
+@pytest.mark.parametrize(("seconds_later", "is_lent"), [(-5, True), (5, False)])
+def test_none_is_lent_whose_plan_another_has_written(
+    tmp_path: Path, seconds_later: int, is_lent: bool
+) -> None:
+    put(tmp_path, {"talks/one.jsonl": "public", "backups/plan.md": "sow"})
+    reader, conversation = stored(tmp_path / "talks/one.jsonl")
+    os.utime(tmp_path / "backups/plan.md", (reader.written(conversation) + seconds_later,) * 2)
+    stand_in, inside = made(tmp_path)
+    with mock.patch.object(reader, "companions", return_value=[Path("backups/plan.md")]):
+        assert bool(stand_in.lend(reader, conversation)) == is_lent
+    assert (inside / "backups/plan.md").exists() == is_lent
+    stand_in.close()

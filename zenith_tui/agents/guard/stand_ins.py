@@ -171,7 +171,10 @@ class StandIn:
 
         with self._threads:
             lent = {path: files[bytes(path)][0] for path in self.bring(reader, stored, copy=True)}
-        if reader.stamp(stored.id, stored.path) != stored.stamp:
+        # A plan that is newer than the transcript was written by another, such as an unguarded fork.
+        companions = [lent[path].written / 1e9 for path in reader.companions(stored) if path in lent]
+        is_as_judged = max(companions, default=0) <= reader.written(stored)
+        if not is_as_judged or reader.stamp(stored.id, stored.path) != stored.stamp:
             take_back()
             return None
         self.publish()  # for its record
