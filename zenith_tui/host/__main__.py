@@ -37,6 +37,8 @@ LOG_BYTES = 2_000_000
 RIVAL_PATIENCE = 30.0
 THREAD_TURN = 0.0005
 """While a thread computes, the loop waits this long after each system call. The default is 5 ms."""
+THREAD_TURN_WHEN_STOPPING = 0.00002
+"""An import that is under way cannot be cancelled, and nobody needs it any more."""
 
 
 def main() -> None:
@@ -70,6 +72,8 @@ async def _serve(
     from zenith_tui.host.host import Host
 
     host = Host(config, size, disposable=disposable)
+    stopping = in_background(host.workspace.stopping.wait())
+    stopping.add_done_callback(lambda _: sys.setswitchinterval(THREAD_TURN_WHEN_STOPPING))
     loop = asyncio.get_running_loop()
     if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
