@@ -292,6 +292,17 @@ def test_a_model_that_fails_leaves_search_by_words(tmp_path, indexed, start, mod
     assert start(model=str(tmp_path), embeds=False).meanings.advance() == failed  # as `doctor` sees it
 
 
+def test_a_model_that_was_killed_while_idle_is_started_again(indexed, start, model):
+    indexed(NOTES)
+    worker = start()
+    worker.finish()
+    assert worker.paths(REWORDED)[0] == "Burnout.md"
+    (child,) = model_processes()
+    child.kill()
+    child.wait(30)
+    assert worker.paths(REWORDED)[:1] == ["Burnout.md"]
+
+
 def test_nothing_is_downloaded_unasked_or_in_vain(indexed, start, monkeypatch):
     monkeypatch.setattr(ModelProcess, "__init__", None)
     monkeypatch.setattr(model_files, "LIBRARIES", ())

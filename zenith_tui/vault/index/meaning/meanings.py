@@ -131,7 +131,9 @@ class Meanings:
         return self._store
 
     def _model(self) -> ModelProcess:
-        self._process = self._process or ModelProcess()
+        """One that was killed while idle, as for its memory, has failed at nothing and is replaced."""
+        if not self._process or self._process.has_ended:
+            self._process = ModelProcess()
         return self._process
 
     def _load_for_queries(self) -> Future[Vectors]:

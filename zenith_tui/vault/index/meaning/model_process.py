@@ -57,10 +57,16 @@ class ModelProcess:
         self._process = subprocess.Popen(
             messages.command(__package__), stdin=pipe, stdout=pipe, env=environment
         )
+        self._is_silent = False
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[Vectors]] = {}
         self._sender, self._sending = ThreadPoolExecutor(1), threading.Lock()
         threading.Thread(target=self._receive, daemon=True).start()
+
+    @property
+    def has_ended(self) -> bool:
+        # `poll` knows nothing while the receiving thread is collecting the status.
+        return self._process.poll() is not None or self._is_silent
 
     def submit(self, request: Encode | Download) -> Future[Vectors]:
         """Never blocks. A query overtakes passages. The result raises `ZenithError` if the model fails."""
@@ -91,6 +97,7 @@ class ModelProcess:
                     self._waiting.pop(number).set_result(reply)
                 else:
                     self._waiting.pop(number).set_exception(ZenithError(reply))
+        self._is_silent = True
         self.close()
         with self._sending, contextlib.suppress(OSError), self._process:
             pass  # its pipes are closed, and its status awaited
