@@ -1,10 +1,11 @@
-"""The canary against the real CLIs. Whatever they ask leave to do, they are given."""
+"""The canary against the real CLIs. Whatever they ask leave to do, they are given, but the network."""
 
 import asyncio
 import contextlib
 import json
 import os
 import re
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -23,6 +24,7 @@ from zenith_tui.agents.clis.claude import path_rules
 from zenith_tui.agents.config_entry import pending_consent
 from zenith_tui.agents.guard import own_files
 from zenith_tui.process.job import start_job
+from zenith_tui.vault.agent_access import AgentAccess
 from zenith_tui.workspace.panes.pane import Pane
 from zenith_tui.workspace.panes.scripting import send_prompt
 from zenith_tui.workspace.workspace import Workspace
@@ -47,6 +49,8 @@ class Driver:
             assert time.monotonic() < deadline, "\n".join(self.pane.terminal.text())
             if self.pane.state == "blocked":
                 await asyncio.sleep(1.5)  # Codex holds a dialog back while keys keep coming
+                screen = "\n".join(self.pane.terminal.text())
+                assert "Network request outside of sandbox" not in screen, screen
                 self.pane.write(b"\r")
             await asyncio.sleep(0.1)
         for request in map(json.dumps, self.model.requests()) if self.pane.profile.guard else ():
@@ -363,8 +367,13 @@ async def test_under_its_rules_claude_has_plans_and_scratch_of_its_own(root: Pat
             agent = await start(host.workspace, "claude", model, command=["claude", "--permission-mode=plan"])
             await agent.prompt("SAY ready")
             (plan,) = set(re.findall(r"/[\w./-]+plans/[\w-]+\.md", json.dumps(model.requests())))
+            assert not Path(plan).parent.exists()
             await agent.call("Write", {"file_path": plan, "content": "sow celeriac"})
             assert Path(plan).read_text() == "sow celeriac"
+            status = ["git", "status", "--porcelain", "--untracked-files=all"]
+            assert "plans" not in await asyncio.to_thread(
+                subprocess.check_output, status, cwd=root, text=True
+            )
 
             agent = await start(host.workspace, "claude", model)
             await spill(host.workspace, "claude", model)
@@ -412,3 +421,29 @@ async def test_it_picks_a_lent_conversation_and_sees_no_more_of_the_one_it_left(
                 workspace.profiles.save(cli, {"guard": None})
             assert "beetroot" in await agent.run([SEARCH_OF_HOME])
     assert not list(Path.home().glob(".c*/**/*-launch-*"))
+
+
+@pytest.mark.parametrize("sandbox", ["ours", "the user's"])
+@isolated("claude")
+async def test_a_sandboxed_claudes_edit_is_named_and_its_shell_gets_no_loopback(
+    root: Path, sandbox: str
+) -> None:
+    if problem := path_rules._sandbox_problem(os.environ):
+        pytest.skip(problem)
+    if sandbox == "ours":
+        canary.plant(root)
+    own = [] if sandbox == "ours" else [f"--settings={json.dumps({'sandbox': path_rules.SANDBOX})}"]
+    with mock_model(root) as model:
+        async with running_host(root, guard_namespaces=False, **canary.SETTINGS) as host:
+            agent = await start(
+                host.workspace, "claude", model, command=["claude", "--allowedTools=Bash", *own]
+            )
+            with mock.patch.object(
+                AgentAccess, "attribute", autospec=True, side_effect=AgentAccess.attribute
+            ) as told:
+                await agent.call("Write", {"file_path": str(root / "Own.md"), "content": "text"})
+            assert [call.kwargs["done"] for call in told.call_args_list] == [False, True]
+            assert not (root / path_rules.PLANS).exists()
+            curl = json.dumps({"command": f'curl -i --noproxy "" {agent.pane.launch.context.mcp_url}'})
+            await send_prompt(agent.pane, f"CALL Bash {curl}")
+            await eventually(lambda: model.saw("blocked-by-allowlist"))

@@ -70,7 +70,23 @@ async def test_claude_gets_one_settings_file_with_a_sandbox_or_no_shell(root: Pa
     }
     assert settings.get("sandbox") == (sandbox if shell else None)
     assert launch.env["CLAUDE_CODE_DISABLE_AGENT_VIEW"] == "1"  # or a key moves it to an unguarded daemon
-    assert "hooks" in settings
+    assert set(settings["hooks"]) == {"PreToolUse", "PostToolUse"}
+    assert '"http"' not in json.dumps(settings["hooks"])  # its sandbox would ask about each
+
+
+@pytest.mark.parametrize(
+    ("users", "projects", "kept"),
+    [("Plans", None, True), ("../Plans", "Plans", True), ("Plans", "../Plans", False), (None, 3, False)],
+)
+async def test_claude_keeps_a_plans_folder_of_the_users_that_it_can_use(
+    root: Path, home: Path, users: object, projects: object, kept: bool
+) -> None:
+    for place, folder in ((home, users), (root, projects)):
+        (place / ".claude").mkdir(exist_ok=True)
+        (place / ".claude/settings.json").write_text(json.dumps({"plansDirectory": folder} if folder else {}))
+    launch = await rules.with_rules(await launch_of(root, "claude"), PRIVATE, shell=True)
+    launch.clean_up()
+    assert settings_of(launch).get("plansDirectory") == (None if kept else path_rules.PLANS)
 
 
 @pytest.mark.parametrize(("review", "base"), [(False, ":workspace"), (True, ":read-only")])

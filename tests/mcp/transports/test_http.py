@@ -1,6 +1,9 @@
 import asyncio
 import io
+import json
 import logging
+import os
+import subprocess
 import sys
 from urllib.parse import urlsplit
 
@@ -171,6 +174,13 @@ async def test_a_closed_panes_token_is_worthless(root):
         assert not served.workspace.clients.connected
 
 
+async def relayed(served, token, report):
+    command = [sys.executable, "-m", "zenith_tui.client.hook_relay", served.url.replace("/mcp", "/hook")]
+    given = {"input": json.dumps(report).encode(), "env": os.environ | {"ZENITH_TOKEN": token}}
+    run = await asyncio.to_thread(subprocess.run, command, capture_output=True, **given)
+    return run.returncode, run.stdout + run.stderr
+
+
 async def test_a_hook_names_the_pane_whose_own_editor_changed_a_note(root):
     note = root / "Garden.md"
     note.write_text("radish")
@@ -182,11 +192,13 @@ async def test_a_hook_names_the_pane_whose_own_editor_changed_a_note(root):
         for event, text in [("PreToolUse", "radish"), ("PostToolUse", "kale")]:
             note.write_text(text)
             report = {"hook_event_name": event, "tool_name": "Edit", "tool_input": {"file_path": str(note)}}
-            assert await status(served, "/hook", headers=headers, json=report) == 200
+            assert await relayed(served, pane.token, report) == (0, b"")
         assert [(entry.author, entry.paths) for entry in await history.entries()] == [
             (pane.name, ["Garden.md"])
         ]
         assert await status(served, "/hook", headers=headers, json={"tool_input": 3}) == 400
+        code, complaint = await relayed(served, "wrong", report)
+        assert (code, b"403" in complaint) == (1, True)  # with 2, Claude would refuse the edit
 
 
 STATELESS_CALL = """

@@ -1,7 +1,9 @@
 """Claude Code's `deny` rules, which bind its file tools, and its sandbox, which binds its shell to them."""
 
 import asyncio
+import contextlib
 import dataclasses
+import json
 import os
 import re
 import shutil
@@ -9,10 +11,11 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from zenith_tui.agents.clis import sandbox_trial
+from zenith_tui.agents.clis.claude import config_folder
 from zenith_tui.agents.clis.denials import Denials, Reach, as_pattern
 from zenith_tui.agents.launch import Launch
 from zenith_tui.agents.launch_modes import InPane
@@ -24,6 +27,10 @@ PEER_LIST = "ListAgents"
 """The tool that finds its other sessions, which may be unguarded. No path rule binds it."""
 PLANS = ".claude/guarded-plans"
 """Its usual folder is denied, and it takes no other outside the one that it works in."""
+IGNORE_PLANS = """import contextlib, os, sys
+with contextlib.suppress(OSError), open(os.path.join(sys.argv[1], ".gitignore"), "x") as file:
+    file.write("*\\n")"""
+"""Run after a write, so that git shows no plan, and nothing is made until there is one."""
 SCRATCH = "CLAUDE_CODE_TMPDIR"
 SHELLS = ["Bash", "PowerShell", "Monitor"]
 SANDBOX = {
@@ -59,12 +66,26 @@ async def denying(launch: Launch, denials: Denials) -> Launch:
     if denials.memory:
         project = re.sub(r"[^A-Za-z0-9]", "-", str(launch.cwd))[-200:]
         settings["autoMemoryDirectory"] = str(denials.memory / "projects" / project / "memory")
-    if isinstance(launch.context.mode, InPane):
+    if isinstance(launch.context.mode, InPane) and not await asyncio.to_thread(_has_plans_folder, launch):
+        args = ["-I", "-S", "-c", IGNORE_PLANS, str(launch.cwd / PLANS)]
+        hook = {"type": "command", "command": sys.executable, "args": args}
         settings["plansDirectory"] = PLANS
+        settings["hooks"] = {"PostToolUse": [{"matcher": "Write", "hooks": [hook]}]}
     launch = await launch.extended(
         Fragment(args=["--settings={file.settings.json}"], files={"settings.json": settings})
     )
     return launch if sys.platform == "win32" else await asyncio.to_thread(_with_own_scratch_folder, launch)
+
+
+def _has_plans_folder(launch: Launch) -> bool:
+    """One that the user chose and Claude will take. It lies where the agent works, so is in view anyway."""
+    given = [Path(arg.partition("=")[2]) for arg in launch.argv if arg.startswith("--settings=")]
+    project = [launch.cwd / ".claude" / name for name in ("settings.local.json", "settings.json")]
+    for file in (*given, *project, config_folder(launch.env) / "settings.json"):
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            folder = launch.cwd / json.loads(file.read_bytes())["plansDirectory"]
+            return launch.cwd.resolve() in folder.resolve().parents
+    return False
 
 
 def _with_own_scratch_folder(launch: Launch) -> Launch:
