@@ -197,7 +197,7 @@ def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later
     put(inside, {(name := "talks/one.jsonl"): "public"})
     stand_in.publish()
     with open(inside / name, "a") as still_open:
-        stand_in.leave("one")
+        stand_in.leave(None, "one")
         still_open.write(", late")
     stand_in.publish()
     with open(tmp_path / name, "a") as elsewhere:
@@ -205,6 +205,19 @@ def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later
     assert (inside / name).read_text() == "public, late"
     stand_in.close()
     assert contents(tmp_path / "talks") == {"one.jsonl": b"public, late, private", ".keep": b""}
+
+
+def test_the_plan_of_a_conversation_that_was_left_shows_nothing_later(tmp_path: Path) -> None:
+    stand_in, inside = made(tmp_path)
+    put(inside, {"talks/one.jsonl": "public", (plan := "backups/plan.md"): "sow"})
+    stand_in.publish()
+    reader, conversation = stored(tmp_path / "talks/one.jsonl")
+    with mock.patch.multiple(reader, find=lambda _: conversation, companions=lambda _: [Path(plan)]):
+        stand_in.leave(reader, "one")
+    (tmp_path / plan).write_text("private")
+    assert (inside / plan).read_text() == "sow"
+    stand_in.close()
+    assert (tmp_path / plan).read_text() == "private"
 
 
 @pytest.mark.parametrize(("seconds_later", "is_lent"), [(-5, True), (5, False)])

@@ -21,6 +21,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,6 +75,7 @@ class StandIn:
         self._lock = FileLock(root / ".lock", thread_local=False).acquire(0)
         self._published = _Published()
         self._left: set[str] = set()
+        """What the paths of the conversations that it has left contain."""
         self._stored: bytes | None = None
         self._threads = threading.Lock()
 
@@ -180,10 +182,14 @@ class StandIn:
         self.publish()  # for its record
         return take_back
 
-    def leave(self, conversation: str) -> None:
+    def leave(self, reader: TranscriptReader | None, conversation: str) -> None:
         """From now on it is published by copy: through a link, the launch would see how others go on."""
+        names = {conversation}
+        with contextlib.suppress(OSError):
+            if reader and (stored := reader.find(conversation)):
+                names.update(map(str, reader.companions(stored)))
         with self._threads:
-            self._left.add(conversation)
+            self._left |= names
         self.publish()
 
     def publish(self) -> bool:
@@ -241,7 +247,7 @@ class StandIn:
         ours, real, files = self._root / path, self._published_as(path), self._published.files
         version, last = _version(ours), files.get(bytes(path))
         is_same = last and version == last[0]
-        is_left = any(conversation in str(path) for conversation in self._left)
+        is_left = any(name in str(path) for name in self._left)
         is_linked = (is_left or not is_same) and real.exists() and real.samefile(ours)
         if is_same and not is_linked:
             return
@@ -306,7 +312,8 @@ def with_stand_ins(launch: Launch, storages: list[CliStorage], enter: list[str])
             values = {"folder": str(own.folder), "shell": stand_ins[0].walled_shell(enter, posix_shell(env))}
             launch = assembled(launch, (*launch.fragments, walls.filled(values)))
         else:
-            launch = dataclasses.replace(launch, lend=stand_ins[0].lend, leave=stand_ins[0].leave)
+            leave = partial(stand_ins[0].leave, reader_for(launch.profile.conversation, launch.env))
+            launch = dataclasses.replace(launch, lend=stand_ins[0].lend, leave=leave)
     publish()  # each now has its record
     return launch, binds
 
