@@ -84,3 +84,17 @@ async def test_a_shell_is_watched_again_after_its_agent_ends():
     status.report({"state": "clear"})
     status.output()
     assert status.state == "working"
+
+
+async def test_nothing_that_comes_after_the_exit_brings_a_pane_back():
+    """Output that still waited for its turn did, and then the closed pane was never freed."""
+    for late in (
+        PaneStatus.output,
+        PaneStatus.alert,
+        PaneStatus.prompted,
+        lambda s: s.report({"state": "done"}),
+    ):
+        status = PaneStatus(lambda: None, is_agent=False)
+        status.exited()
+        late(status)
+        assert status.state == "exited"

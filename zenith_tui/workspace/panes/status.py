@@ -124,7 +124,7 @@ class PaneStatus:
 
     def not_prompted(self) -> None:
         """The program did not take that prompt after all."""
-        if self.reports and self.state != "exited":
+        if self.reports:
             self._follow_reports()
 
     def exited(self) -> None:
@@ -151,6 +151,8 @@ class PaneStatus:
             self._set("done" if was_a_job else "idle")
 
     def _set(self, state: State, message: str = "") -> None:
+        if self.state == "exited":  # for good, though the last of its output may still be on its way
+            return
         self._own = state, message
         if self._awaited:
             state, message = "blocked", self._awaited
