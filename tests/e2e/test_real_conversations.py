@@ -60,6 +60,7 @@ def test_a_guarded_conversation_outlasts_a_killed_host(root, cli):
         zenith.run("connect", "kimi", "--write")
         zenith.run("--detached", "--profile", cli)
         say(1, "parsnip")
+        zenith.run("pane", "save", 1, "--to", "Start")  # waits until the turn is on record as guarded
         crash(zenith)
         zenith.run("--detached")
         say(1, "turnip")

@@ -56,6 +56,8 @@ def test_a_mention_reaches_the_model(root: Path, cli: str) -> None:
         session.see("MCP")
         reach(zenith, 1, "idle")
         select_line(session, "My plan", 2)
+        if cli == "claude":  # it connects a moment before it listens
+            session.see("1 line selected")
         session.command("m")
         session.see('@"My plan.md"#L2' if cli != "claude" else "#L2")
 
