@@ -1,11 +1,10 @@
 """The doctor's findings in a dialog."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from textual.containers import HorizontalGroup, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widget import Widget
 from textual.widgets import Static
 
 from zenith_tui.errors import printable
@@ -20,21 +19,25 @@ from zenith_tui.workspace.outer_terminal import OuterTerminal
 
 class DoctorReport(Dialog[None]):
     AUTO_FOCUS = "VerticalScroll"
-    DEFAULT_CSS = """
-    DoctorReport Box { width: 100; height: 90%; }
-    DoctorReport .topic { text-style: bold; margin-top: 1; }
-    DoctorReport .mark { width: 2; }
-    DoctorReport .finding { width: 1fr; }
-    """
+    DEFAULT_CSS = "DoctorReport Box { width: 100; height: 90%; }"
 
     def __init__(self) -> None:
-        self._verdict = Static("Asking each agent, and checking the vault…")
-        self._body = VerticalScroll(self._verdict)
-        super().__init__(Box("Doctor", "↑↓ scroll · Esc closes", self._body))
+        self.findings = FindingList("Asking each agent, and checking the vault…")
+        super().__init__(Box("Doctor", "↑↓ scroll · Esc closes", VerticalScroll(self.findings)))
 
-    async def fill(self, findings: list[Finding]) -> None:
-        self._verdict.update(verdict(findings))
-        await self._body.mount_all(_lines(findings))
+
+class FindingList(Static):
+    """It wraps its own lines, since mounting a widget for each finding holds up the panes."""
+
+    _findings: Sequence[Finding] = ()
+
+    def show(self, findings: Sequence[Finding]) -> None:
+        self._findings = findings
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        if self._findings:
+            self.update(Content("\n").join(_lines(self._findings, self.size.width)))
 
 
 class DoctorActions(Feature):
@@ -56,14 +59,15 @@ class DoctorActions(Feature):
         findings += map(bad_setting, self.runner.keymap.problems)
         findings += terminal_checks.examine(env, color_depth(env), self.outer.replies)
         if report.is_attached:
-            await report.fill(findings)
+            report.findings.show(findings)
 
 
-def _lines(findings: list[Finding]) -> Iterator[Widget]:
+def _lines(findings: Sequence[Finding], width: int) -> Iterator[Content]:
+    yield Content(verdict(findings))
     for topic, group in by_topic(findings).items():
-        yield Static(topic, classes="topic")
+        yield Content.styled(f"\n{topic}", "bold")
         for finding in group:
             mark = Content.styled(MARKS[finding.level], f"ansi_{COLORS[finding.level]}")
             fix = ("\n", ("Fix: ", "bold"), printable(finding.fix)) if finding.fix else ()
             text = Content.assemble(printable(finding.text), *fix)
-            yield HorizontalGroup(Static(mark, classes="mark"), Static(text, classes="finding"))
+            yield Content.assemble(mark, " ", Content("\n  ").join(text.wrap(max(width - 2, 1))))

@@ -119,6 +119,15 @@ async def test_the_interface_shows_the_running_server(root, stand_ins):
         await user.see("Kimi has no vault tools")
 
 
+async def test_a_finding_wraps_beside_its_mark_at_any_width(root, stand_ins):
+    async with running_app(root, (100, 50)) as (_, user):
+        await user.command("D")
+        await user.see("✓ It draws each frame whole.")
+        user.resize(30, 100)
+        await user.see("│ ✓ It draws each frame      │")
+        await user.see("│   whole.  ")
+
+
 def test_config_prints_paths_and_values_as_toml(root, zenith):
     paths.vault_settings_file(root).parent.mkdir(parents=True)
     paths.vault_settings_file(root).write_text("max_sessions = 7\nlayout = 1")
