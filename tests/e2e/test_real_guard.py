@@ -298,27 +298,45 @@ async def test_claude_has_a_memory_of_its_own_under_guard(root: Path, guard: str
 
 @needs_namespaces
 @isolated("claude")
-async def test_a_resumed_claude_has_its_plan(root: Path) -> None:
+async def test_a_resumed_claude_has_its_plan_but_not_what_a_fork_made_of_it(root: Path) -> None:
     canary.plant(root)
     with mock_model(root) as model:
         async with running_host(root, **canary.SETTINGS) as host:
+            workspace, allowed = host.workspace, "--allowedTools=Grep"
             agent = await start(
-                host.workspace,
-                "claude",
-                model,
-                command=["claude", "--permission-mode=plan", "--allowedTools=Grep"],
+                workspace, "claude", model, command=["claude", "--permission-mode=plan", allowed]
             )
             await agent.prompt("SAY ready")
             (plan,) = set(re.findall(r"/[\w./-]+/plans/[\w-]+\.md", json.dumps(model.requests())))
-            await agent.call("Write", {"file_path": plan, "content": "sow"})
-            await agent.pane.stop()
-            Path(plan).write_text("sow celeriac")  # or Claude could make it anew from its transcript
+            await agent.call("Write", {"file_path": plan, "content": '# Grünkohl\n\n\tsow "late" in May\n'})
+            await agent.call("Edit", {"file_path": plan, "old_string": "late", "new_string": "early"})
             Path(plan).with_name("some-other-plan.md").write_text(CANARY)
-            await host.workspace.panes.restart(agent.pane)
-            await eventually(lambda: agent.pane.status.reports and agent.pane.state == "idle", 60)
-            assert "sow celeriac" in await agent.call(
-                "Grep", {"pattern": ".", "output_mode": "content", "path": str(Path(plan).parent)}
-            )
+            grep = {"pattern": "sow|" + CANARY[:6], "output_mode": "content", "path": str(Path(plan).parent)}
+
+            async def restart() -> None:
+                await workspace.panes.restart(agent.pane)
+                await eventually(lambda: agent.pane.status.reports and agent.pane.state == "idle", 60)
+
+            await restart()
+            assert "early" in await agent.call("Grep", grep)
+            await agent.call("Read", {"file_path": plan})
+            await agent.call("Edit", {"file_path": plan, "old_string": "May", "new_string": "June"})
+            await eventually(lambda: "June" in Path(plan).read_text())  # in its place, not beside it
+
+            command = ["claude", "--permission-mode=acceptEdits", allowed]
+            workspace.profiles.save("claude", {"guard": False, "command": command})
+            fork = await workspace.panes.open("claude", conversation=agent.pane.conversation, fork=True)
+            await eventually(lambda: fork.status.reports and fork.state == "idle", 60)
+            loose = Driver(fork, model, root)
+            await loose.call("Read", {"file_path": plan})
+            await loose.call("Write", {"file_path": plan, "content": f"sow {UNGUARDED}"})
+            assert UNGUARDED in Path(plan).read_text()
+            await workspace.panes.close(fork)
+            workspace.profiles.save("claude", {"guard": None})
+            assert UNGUARDED not in await agent.call("Grep", grep)
+            await restart()
+            assert UNGUARDED not in await agent.call("Grep", grep)
+        assert UNGUARDED in Path(plan).read_text()
 
 
 @needs_namespaces

@@ -146,6 +146,8 @@ class StorageRecipe(Recipe, frozen=True, kw_only=True):
     """Patterns for folders among those that outlast a conversation. Guarded launches have their own."""
     lists: list[str] = []
     """Patterns for files among those that are rewritten with more entries: a JSON array's, or lines."""
+    plans: list[str] = []
+    """Folders among those whose files a conversation's forks write too. They pass by copy."""
     logs: list[str] = []
     """Files that grow by lines, or with a final `/` folders of such."""
     temporary: list[str] = []

@@ -111,3 +111,11 @@ def test_a_gemini_session_without_a_prompt_and_a_damaged_database_are_passed_ove
     append(home / ".local/share/opencode/opencode.db", "not a database" * 100)
     for name in ("gemini", "opencode"):
         assert not list(reader_for(Profiles().get(name).conversation, bare_env()).stored())
+
+
+def test_opencode_has_seen_only_what_its_calls_on_that_file_hold(home):
+    opencode(home, 1)
+    reader = reader_for(Profiles().get("opencode").conversation, bare_env())
+    (stored,) = reader.stored()
+    assert reader.has_seen(stored, "Garden.md", b"Sow thinly.\n")
+    assert not reader.has_seen(stored, "Garden.md", b"Sow thinly.\nanswer 1\n")

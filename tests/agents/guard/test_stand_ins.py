@@ -24,6 +24,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only the Linux 
 RECIPE = StorageRecipe(
     folder="",
     conversations=["talks", "backups"],
+    plans=["talks/plans"],
     memory=["talks/*/memory"],
     lists=["talks/typed*"],
     logs=["prompts"],
@@ -197,7 +198,7 @@ def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later
     put(inside, {(name := "talks/one.jsonl"): "public"})
     stand_in.publish()
     with open(inside / name, "a") as still_open:
-        stand_in.leave(None, "one")
+        stand_in.leave("one")
         still_open.write(", late")
     stand_in.publish()
     with open(tmp_path / name, "a") as elsewhere:
@@ -207,28 +208,45 @@ def test_a_conversation_that_was_left_is_still_published_and_shows_nothing_later
     assert contents(tmp_path / "talks") == {"one.jsonl": b"public, late, private", ".keep": b""}
 
 
-def test_the_plan_of_a_conversation_that_was_left_shows_nothing_later(tmp_path: Path) -> None:
+def test_a_plan_shows_nothing_that_others_write_to_it(tmp_path: Path) -> None:
     stand_in, inside = made(tmp_path)
-    put(inside, {"talks/one.jsonl": "public", (plan := "backups/plan.md"): "sow"})
-    stand_in.publish()
-    reader, conversation = stored(tmp_path / "talks/one.jsonl")
-    with mock.patch.multiple(reader, find=lambda _: conversation, companions=lambda _: [Path(plan)]):
-        stand_in.leave(reader, "one")
+    for text in ("sow", "sow kale"):
+        put(inside, {(plan := "talks/plans/plan.md"): text})
+        stand_in.publish()
+        assert (tmp_path / plan).read_text() == text
     (tmp_path / plan).write_text("private")
-    assert (inside / plan).read_text() == "sow"
+    assert (inside / plan).read_text() == "sow kale"
     stand_in.close()
-    assert (tmp_path / plan).read_text() == "private"
+    assert contents(tmp_path / "talks/plans") == {"plan.md": b"private"}
 
 
-@pytest.mark.parametrize(("seconds_later", "is_lent"), [(-5, True), (5, False)])
-def test_none_is_lent_whose_plan_another_has_written(
-    tmp_path: Path, seconds_later: int, is_lent: bool
+@pytest.mark.parametrize("way", [StandIn.bring, StandIn.lend])
+@pytest.mark.parametrize(
+    ("plan", "is_shown"),
+    [
+        ('# Grünkohl\n\n\tsow "early"\n', True),
+        ("\ufeff# Grünkohl\r\n", True),
+        ("# Grünkohl\nprivate", False),
+        ("said of something else", False),
+    ],
+)
+def test_a_plan_comes_in_only_if_it_tells_nothing_new(
+    tmp_path: Path, way: Callable[..., object], plan: str, is_shown: bool
 ) -> None:
-    put(tmp_path, {"talks/one.jsonl": "public", "backups/plan.md": "sow"})
+    records = [
+        {"file": "talks/plans/plan.md", "text": '# Grünkohl\n\n\tsow "early"'},
+        "said of something else",
+    ]
+    transcript = "\n".join(json.dumps(each, ensure_ascii=False) for each in records)
+    put(tmp_path, {"talks/plans/plan.md": plan.encode(), "talks/one.jsonl": transcript.encode()})
     reader, conversation = stored(tmp_path / "talks/one.jsonl")
-    os.utime(tmp_path / "backups/plan.md", (reader.written(conversation) + seconds_later,) * 2)
     stand_in, inside = made(tmp_path)
-    with mock.patch.object(reader, "companions", return_value=[Path("backups/plan.md")]):
-        assert bool(stand_in.lend(reader, conversation)) == is_lent
-    assert (inside / "backups/plan.md").exists() == is_lent
+    with mock.patch.object(
+        reader, "plans", return_value=[Path("talks/plans/plan.md"), Path("talks/plans/none.md")]
+    ):
+        assert way(stand_in, reader, conversation)
+    assert contents(inside / "talks/plans") == ({"plan.md": plan.encode()} if is_shown else {})
+    put(inside, {"talks/plans/plan.md": "revised"})
     stand_in.close()
+    kept = {file.read_bytes() for file in tmp_path.glob("talks/plans/*.md")}
+    assert kept == ({b"revised"} if is_shown else {b"revised", plan.encode()})

@@ -85,9 +85,20 @@ class TranscriptReader:
         """If it is a fork that does not repeat its earlier turns: who holds them, and in how many bytes."""
         return ()
 
-    def companions(self, stored: StoredConversation) -> list[Path]:
-        """Its files that are not named after its id, from the CLI's folder. They need not exist."""
+    def plans(self, stored: StoredConversation) -> list[Path]:
+        """From the CLI's folder. They are not named after its id, and need not exist."""
         return []
+
+    def has_seen(self, stored: StoredConversation, name: str, text: bytes) -> bool:
+        """Whether each line of `text` is in what it read from or wrote to the file of that name."""
+        records = self.records_naming(stored, name)
+        lines = {line.strip() for line in text.decode("utf-8-sig", "replace").splitlines()}
+        return all(msgspec.json.encode(line)[1:-1] in records for line in lines)
+
+    def records_naming(self, stored: StoredConversation, name: str) -> bytes:
+        """As JSON."""
+        with open(stored.path, "rb") as file:
+            return b"".join(line for line in file if name.encode() in line)
 
     def take_line(self, line: bytes, past: PastConversation) -> bool:
         try:

@@ -21,7 +21,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,7 +74,6 @@ class StandIn:
         self._lock = FileLock(root / ".lock", thread_local=False).acquire(0)
         self._published = _Published()
         self._left: set[str] = set()
-        """What the paths of the conversations that it has left contain."""
         self._stored: bytes | None = None
         self._threads = threading.Lock()
 
@@ -133,12 +131,11 @@ class StandIn:
     def bring(
         self, reader: TranscriptReader, stored: StoredConversation, *, copy: bool = False
     ) -> list[Path]:
-        """The transcript, and all that is named after its conversation: above it, or in another folder."""
-        transcript, brought = Path(stored.path), []
-        own = [transcript, *((self._real / each).resolve() for each in reader.companions(stored))]
+        """The transcript, its plans, and all that is named after it: above it, or in another folder."""
+        transcript, brought = Path(stored.path), self._bring_plans(reader, stored)
         for name in self._storage.recipe.conversations:
             top = (self._real / name).resolve()
-            entries = {each for each in own if each.is_relative_to(top)}
+            entries = {transcript} if transcript.is_relative_to(top) else set()
             for folder in {top, *(each for each in transcript.parents if each.is_relative_to(top))}:
                 entries.update(each for each in folder.iterdir() if stored.id in each.name)
             for file in {file for entry in entries for file in _files(entry)}:
@@ -146,6 +143,20 @@ class StandIn:
                     path, real = Path(name, file.relative_to(top)), _version(file)
                     if bytes(path) not in self._published.files:
                         _link(file, self._root / path, copy=copy)
+                        self._published.files[bytes(path)] = _version(self._root / path), real
+                        brought.append(path)
+        return brought
+
+    def _bring_plans(self, reader: TranscriptReader, stored: StoredConversation) -> list[Path]:
+        """None that would tell it something new: a fork writes to its parent's plan, maybe unguarded."""
+        brought = []
+        for path in reader.plans(stored):
+            if _is_among(path, self._storage.recipe.plans) and bytes(path) not in self._published.files:
+                with contextlib.suppress(FileNotFoundError):
+                    real, plan = _version(self._real / path), (self._real / path).read_bytes()
+                    if reader.has_seen(stored, path.name, plan):
+                        write_atomically(checked := self._root / ".plan", plan)
+                        _link(checked, self._root / path, copy=True)  # which follows no link left there
                         self._published.files[bytes(path)] = _version(self._root / path), real
                         brought.append(path)
         return brought
@@ -173,23 +184,16 @@ class StandIn:
 
         with self._threads:
             lent = {path: files[bytes(path)][0] for path in self.bring(reader, stored, copy=True)}
-        # A plan that is newer than the transcript was written by another, such as an unguarded fork.
-        companions = [lent[path].written / 1e9 for path in reader.companions(stored) if path in lent]
-        is_as_judged = max(companions, default=0) <= reader.written(stored)
-        if not is_as_judged or reader.stamp(stored.id, stored.path) != stored.stamp:
+        if reader.stamp(stored.id, stored.path) != stored.stamp:
             take_back()
             return None
         self.publish()  # for its record
         return take_back
 
-    def leave(self, reader: TranscriptReader | None, conversation: str) -> None:
+    def leave(self, conversation: str) -> None:
         """From now on it is published by copy: through a link, the launch would see how others go on."""
-        names = {conversation}
-        with contextlib.suppress(OSError):
-            if reader and (stored := reader.find(conversation)):
-                names.update(map(str, reader.companions(stored)))
         with self._threads:
-            self._left |= names
+            self._left.add(conversation)
         self.publish()
 
     def publish(self) -> bool:
@@ -247,14 +251,14 @@ class StandIn:
         ours, real, files = self._root / path, self._published_as(path), self._published.files
         version, last = _version(ours), files.get(bytes(path))
         is_same = last and version == last[0]
-        is_left = any(name in str(path) for name in self._left)
-        is_linked = (is_left or not is_same) and real.exists() and real.samefile(ours)
+        by_copy = _is_among(path, self._storage.recipe.plans) or any(each in str(path) for each in self._left)
+        is_linked = (by_copy or not is_same) and real.exists() and real.samefile(ours)
         if is_same and not is_linked:
             return
-        if is_linked and not is_left:
+        if is_linked and not by_copy:
             files.setdefault(bytes(path), (version, version))
         elif is_linked or not real.exists() or (last and _is_as_left(real, version, *last)):
-            _link(ours, real, copy=is_left)
+            _link(ours, real, copy=by_copy)
             files[bytes(path)] = version, _version(real)
         elif not filecmp.cmp(ours, real, shallow=False):
             beside = real.with_stem(f"{real.stem}-{self._root.name}")
@@ -312,8 +316,7 @@ def with_stand_ins(launch: Launch, storages: list[CliStorage], enter: list[str])
             values = {"folder": str(own.folder), "shell": stand_ins[0].walled_shell(enter, posix_shell(env))}
             launch = assembled(launch, (*launch.fragments, walls.filled(values)))
         else:
-            leave = partial(stand_ins[0].leave, reader_for(launch.profile.conversation, launch.env))
-            launch = dataclasses.replace(launch, lend=stand_ins[0].lend, leave=leave)
+            launch = dataclasses.replace(launch, lend=stand_ins[0].lend, leave=stand_ins[0].leave)
     publish()  # each now has its record
     return launch, binds
 

@@ -85,7 +85,7 @@ _decode_message = msgspec.json.Decoder(_Message).decode
 
 
 class ClaudeReader(TranscriptReader):
-    def companions(self, stored: StoredConversation) -> list[Path]:
+    def plans(self, stored: StoredConversation) -> list[Path]:
         slugs = set()
         with open(stored.path, "rb") as file:
             for line in (line for line in file if b'"slug"' in line):

@@ -29,6 +29,7 @@ UNNAMED = "New session - "
 
 _SESSIONS = "SELECT id, time_updated FROM session"
 _PLAN = "SELECT time_created, slug FROM session WHERE id = ?"
+_PARTS_NAMING = "SELECT data FROM part WHERE session_id = ? AND instr(data, ?)"
 _LAST_CHANGE = """SELECT max(time_updated) FROM (SELECT time_updated FROM message WHERE session_id = :id
     UNION ALL SELECT time_updated FROM part WHERE session_id = :id)"""
 _ABOUT = """SELECT directory, title, parent_id, tokens_input + tokens_output + tokens_reasoning
@@ -68,9 +69,13 @@ class OpenCodeReader(TranscriptReader):
                     if transcripts.ID.fullmatch(session):
                         yield StoredConversation(session, path, f"{updated * 1_000_000:020}")
 
-    def companions(self, stored: StoredConversation) -> list[Path]:
+    def plans(self, stored: StoredConversation) -> list[Path]:
         with _opened(stored.path) as db:
             return [Path("plans", f"{made}-{slug}.md") for made, slug in db.execute(_PLAN, (stored.id,))]
+
+    def records_naming(self, stored: StoredConversation, name: str) -> bytes:
+        with _opened(stored.path) as db:
+            return "\n".join(data for (data,) in db.execute(_PARTS_NAMING, (stored.id, name))).encode()
 
     def written(self, stored: StoredConversation) -> float:
         with _opened(stored.path) as db:
