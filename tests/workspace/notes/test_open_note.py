@@ -171,6 +171,16 @@ async def test_the_note_is_followed_when_many_others_change_with_its_move(root: 
         assert not note.exists()
 
 
+async def test_a_save_just_after_a_move_makes_no_second_note(root: Path, note: Path) -> None:
+    async with opened(root) as (workspace, buffer):
+        buffer.type("typed ")
+        note.rename(root / "Trout.md")
+        await workspace.open_note.save()
+        assert not note.exists()
+        assert (root / "Trout.md").read_text() == f"typed {TEXT}"
+        assert workspace.open_note.recent == ["Trout.md"]
+
+
 async def test_a_renamed_note_keeps_its_place_among_the_recent_ones(root: Path) -> None:
     (root / "Chips.md").write_text("chips")
     async with opened(root) as (workspace, _):

@@ -7,7 +7,7 @@ has chosen.
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from zenith_tui.config import Config
 from zenith_tui.errors import ZenithError
@@ -34,10 +34,19 @@ REWRITE_SECONDS = 0.1
 
 class Autosave:
     def __init__(
-        self, buffer: Buffer, config: Config, vault: Vault, notifier: Notifier, changed: Callable[[], None]
+        self,
+        buffer: Buffer,
+        config: Config,
+        vault: Vault,
+        notifier: Notifier,
+        changed: Callable[[], None],
+        follow_move: Callable[[Buffer], Awaitable[None]],
     ) -> None:
-        """`changed` is called when the note's state (unsaved, conflicted, missing) may have changed."""
-        self.buffer = buffer
+        """`changed` is called when the note's state (unsaved, conflicted, missing) may have changed.
+
+        `follow_move` gives a missing buffer the path that its file has now, if it has one.
+        """
+        self.buffer, self._follow_move = buffer, follow_move
         self._config, self._vault, self._notifier, self._changed = config, vault, notifier, changed
         self._drafts = Drafts(config.vault)
         self._file_lock, self._draft_lock = asyncio.Lock(), asyncio.Lock()
@@ -119,8 +128,12 @@ class Autosave:
         return outcome
 
     async def _save(self, asked: bool) -> None:
-        buffer = self.buffer
+        buffer, path = self.buffer, self.buffer.path
         await self._sync()
+        if buffer.missing:  # a move that the watcher has yet to report must not leave two notes
+            await self._follow_move(buffer)
+            if buffer.path != path:
+                await self._sync()
         if asked or (buffer.dirty and not buffer.conflicted):
             await self._write(asked)
 

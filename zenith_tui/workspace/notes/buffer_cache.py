@@ -93,8 +93,16 @@ class BufferCache:
                     await autosave.sync()
                     # Its new path may be one of thousands, or have come in an earlier report.
                     found = await autosave.find_file() if buffer.missing else []
+                old = buffer.path
                 if buffer.missing and (moved := await self._moved_to(autosave, found, changed)):
-                    await self.renamed(buffer.path, moved)
+                    await self.renamed(old, moved)
+
+    async def _follow_move(self, buffer: Buffer) -> None:
+        autosave, old = self._autosaves.get(buffer), buffer.path
+        new = autosave and await self._moved_to(autosave, await autosave.find_file(), [])
+        if new and buffer.path == old:
+            buffer.rename(new)
+            self.moved.emit(old, new)
 
     async def _moved_to(self, autosave: Autosave, found: list[str], changed: list[str]) -> str | None:
         name = autosave.buffer.path.rpartition("/")[2]
@@ -109,5 +117,7 @@ class BufferCache:
         return next((buffer for buffer in self._autosaves if buffer.path == path), None)
 
     def _add(self, buffer: Buffer) -> Buffer:
-        self._autosaves[buffer] = Autosave(buffer, self._config, self._vault, self._notifier, self._changed)
+        self._autosaves[buffer] = Autosave(
+            buffer, self._config, self._vault, self._notifier, self._changed, self._follow_move
+        )
         return buffer
