@@ -17,6 +17,7 @@ from zenith_tui.vault.markdown.plain_text import markup_spans, plain_text
         ("> [!tip]- Hint\n> > quoted ^id-1", "Hint\nquoted "),
         ("`**kwargs` and <b>html</b> \\*star\\*", "**kwargs and html *star*"),
         ("| Crop | Sown |\n|:--|--:|\n| [[Beans\\|beans]] | **May** |\n", "Crop | Sown |\nbeans | May |\n"),
+        ("> | Crop | Sown |\n> |:--|--:|\n> | Beans | May |\n", "Crop | Sown |\nBeans | May |\n"),
         ("[![build](b.svg)](https://x.org) [see [1]](a.md)", "build see [1]"),
         ("```py\n# comment\na = b ** c ** d\n```\n## After", "# comment\na = b ** c ** d\nAfter"),
     ],

@@ -10,6 +10,8 @@ from zenith_tui.vault.spans import Span
 
 _LINE = r"[^\n]{0,300}?"
 _LABEL = r"[^\[\]\n]{0,300}+"
+_ROW_START = r"(?:[ :]*+-[ :|-]*+$\n?|[ ]*)"
+"""After a table row's first bar: all of a rule, or else the padding."""
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,1000}\)"
 # Each branch looks back at the one character that the pattern begins with, which `re` finds quickly.
 # Its group is the text that stays.
@@ -20,8 +22,8 @@ _MARKUP = re.compile(
     | (?<=\$)(?P<math>[^\s$][^$\n]{{0,300}}\$)
     | (?<=\\) (?P<escaped>[*_\#\[\]|$])
     | (?<=^\#) \#{{0,5}}[ \t]+
-    | (?<=^>) [> \t]* (?:\[![\w-]+\][+-]?[ \t]*)?
-    | (?<=^\|) (?:[ :]*+-[ :|-]*+$\n?|[ ]*)
+    | (?<=^>) [> \t]* (?:\[![\w-]+\][+-]?[ \t]* | \|{_ROW_START})?
+    | (?<=^\|) {_ROW_START}
     | (?<=\*) \*\*(?P<both>[^\s*]{_LINE})\*\*\*
     | (?<=\*) \*(?P<bold>[^\s*][^\n]{{0,2000}}?)(?<!\s)\*\*(?!\*)
     | (?<=\*)(?<![\w*]\*) (?P<italic>[^\s*]{_LINE})(?<![\s*])\*(?![\w*])
