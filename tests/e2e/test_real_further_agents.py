@@ -16,6 +16,8 @@ from tests.support.canary import needs_namespaces
 from tests.support.session import using
 from tests.support.waiting import wait_for
 from zenith_tui import paths
+from zenith_tui.agents.conversations.readers import reader_for
+from zenith_tui.agents.profiles import Profiles
 
 CLIS = ("opencode", "gemini", "copilot")
 each_cli = pytest.mark.parametrize("cli", CLIS)
@@ -204,3 +206,41 @@ def test_its_tools_find_nothing_that_an_unguarded_one_saw(root, cli):
         assert model.saw("Sow thinly")
         assert not model.saw("zebrafinch"), json.dumps(model.requests()).partition("zebrafinch")[0][-300:]
     assert not list(Path.home().glob(".*/**/*launch-*"))
+
+
+@needs_namespaces
+@isolated("opencode")
+def test_a_resumed_opencode_has_its_own_plan(root):
+    def run(prompt):
+        model.log.write_bytes(b"")
+        send(zenith, 1, prompt)
+        until(zenith, 1, model.requests)
+        reach(zenith, 1, "done")
+
+    def edit(old, new):
+        run(call("edit", filePath=str(plan), oldString=old, newString=new, replaceAll=True))
+
+    def restart_and_read():
+        zenith.run("stop")
+        zenith.run("--detached")
+        run(call("read", filePath=str(plan)))
+        return model.requests("opencode")[-1]["messages"][-1]["content"]
+
+    (root / "Diary.md").write_text("#HIDE\n")
+    write_profile("opencode", 'command = ["opencode", "--auto"]')
+    with started(root, "opencode") as (zenith, model):
+        run("SAY hello")
+        reader = reader_for(Profiles().get("opencode").conversation, os.environ)
+        (stored,) = reader.stored()
+        plan = Path(stored.path).parent / reader.plans(stored)[0]
+        run(call("write", filePath=str(plan), content='# 🌱\n\tsow "late" for $5 & more\nwater late\n'))
+        edit("late", "early")
+        assert "water early" in restart_and_read()
+        assert list(plan.parent.glob("*.md")) == [plan]
+
+        plan.write_text("zebrafinch")
+        edit("water", "weed")
+        assert "weed early" in restart_and_read()
+        assert not model.saw("zebrafinch")
+    assert plan.read_text() == "zebrafinch"
+    assert len(list(plan.parent.glob("*.md"))) == 2

@@ -250,3 +250,19 @@ def test_a_plan_comes_in_only_if_it_tells_nothing_new(
     stand_in.close()
     kept = {file.read_bytes() for file in tmp_path.glob("talks/plans/*.md")}
     assert kept == ({b"revised"} if is_shown else {b"revised", plan.encode()})
+
+
+def test_a_plan_that_was_kept_beside_anothers_comes_back(tmp_path: Path) -> None:
+    plan, versions = "talks/plans/plan.md", ["sow", "sow kale", "sow kale early"]
+    put(tmp_path, {plan: "private", "talks/one.jsonl": json.dumps([plan, *versions])})
+    reader, conversation = stored(tmp_path / "talks/one.jsonl")
+    for number, text in enumerate(versions):
+        stand_in, inside = made(tmp_path)
+        with mock.patch.object(reader, "plans", return_value=[Path(plan)]):
+            stand_in.bring(reader, conversation)
+        assert [file.read_text() for file in inside.glob(plan)] == versions[:number][-1:]
+        put(inside, {plan: text})
+        os.utime(inside / plan, (number, number))
+        stand_in.close()
+    assert (tmp_path / plan).read_text() == "private"
+    assert {file.read_text() for file in tmp_path.glob("talks/plans/*-launch-*")} == set(versions)

@@ -152,13 +152,15 @@ class StandIn:
         brought = []
         for path in reader.plans(stored):
             if _is_among(path, self._storage.recipe.plans) and bytes(path) not in self._published.files:
-                with contextlib.suppress(FileNotFoundError):
-                    real, plan = _version(self._real / path), (self._real / path).read_bytes()
-                    if reader.has_seen(stored, path.name, plan):
-                        write_atomically(checked := self._root / ".plan", plan)
-                        _link(checked, self._root / path, copy=True)  # which follows no link left there
-                        self._published.files[bytes(path)] = _version(self._root / path), real
-                        brought.append(path)
+                for version, file in _newest_first(real := self._real / path):
+                    with contextlib.suppress(FileNotFoundError):
+                        if reader.has_seen(stored, path.name, plan := file.read_bytes()):
+                            write_atomically(checked := self._root / ".plan", plan)
+                            _link(checked, self._root / path, copy=True)  # which follows no link left there
+                            made_from = version if file == real else _Version(0, 0, 0)
+                            self._published.files[bytes(path)] = _version(self._root / path), made_from
+                            brought.append(path)
+                            break
         return brought
 
     def bring_start(self, stored: StoredConversation, length: int) -> None:
@@ -360,6 +362,15 @@ def _files(top: Path) -> Iterator[Path]:
 def _version(file: Path) -> _Version:
     found = file.stat()
     return _Version(found.st_ino, found.st_size, found.st_mtime_ns)
+
+
+def _newest_first(real: Path) -> list[tuple[_Version, Path]]:
+    """A file, and the versions that launches have kept beside it."""
+    found = []
+    for file in (real, *real.parent.glob(f"{glob.escape(real.stem)}-launch-*")):
+        with contextlib.suppress(FileNotFoundError):
+            found.append((_version(file), file))
+    return sorted(found, key=lambda each: -each[0].written)
 
 
 def _is_as_left(file: Path, ours: _Version, ours_then: _Version, real_then: _Version) -> bool:
