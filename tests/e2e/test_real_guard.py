@@ -311,7 +311,7 @@ async def test_a_resumed_claude_has_its_plan_but_not_what_a_fork_made_of_it(root
             await agent.call("Write", {"file_path": plan, "content": '# Grünkohl\n\n\tsow "late" in May\n'})
             await agent.call("Edit", {"file_path": plan, "old_string": "late", "new_string": "early"})
             Path(plan).with_name("some-other-plan.md").write_text(CANARY)
-            grep = {"pattern": "sow|" + CANARY[:6], "output_mode": "content", "path": str(Path(plan).parent)}
+            grep = {"pattern": ".", "output_mode": "content", "path": str(Path(plan).parent)}
 
             async def restart() -> None:
                 await workspace.panes.restart(agent.pane)

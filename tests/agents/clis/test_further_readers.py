@@ -9,6 +9,7 @@ import pytest
 from tests.agents.launching import bare_env
 from zenith_tui.agents.conversations.past import PastConversation
 from zenith_tui.agents.conversations.readers import is_resumable, reader_for
+from zenith_tui.agents.conversations.transcript_reader import holds_each_line
 from zenith_tui.agents.profiles import Profiles
 
 ID = "c39f9db8-ec80-4686-834c-469349a76201"
@@ -117,5 +118,6 @@ def test_opencode_has_seen_only_what_its_calls_on_that_file_hold(home):
     opencode(home, 1)
     reader = reader_for(Profiles().get("opencode").conversation, bare_env())
     (stored,) = reader.stored()
-    assert reader.has_seen(stored, "Garden.md", b"Sow thinly.\n")
-    assert not reader.has_seen(stored, "Garden.md", b"Sow thinly.\nanswer 1\n")
+    records = reader.records_naming(stored, "Garden.md")
+    assert holds_each_line(records, b"Sow thinly.\n")
+    assert not holds_each_line(records, b"Sow thinly.\nanswer 1\n")

@@ -89,14 +89,8 @@ class TranscriptReader:
         """From the CLI's folder. They are not named after its id, and need not exist."""
         return []
 
-    def has_seen(self, stored: StoredConversation, name: str, text: bytes) -> bool:
-        """Whether each line of `text` is in what it read from or wrote to the file of that name."""
-        records = self.records_naming(stored, name)
-        lines = {line.strip() for line in text.decode("utf-8-sig", "replace").splitlines()}
-        return all(msgspec.json.encode(line)[1:-1] in records for line in lines)
-
     def records_naming(self, stored: StoredConversation, name: str) -> bytes:
-        """As JSON."""
+        """Those that mention the file of that name, as JSON."""
         with open(stored.path, "rb") as file:
             return b"".join(line for line in file if name.encode() in line)
 
@@ -134,6 +128,12 @@ def repaired(record: bytes) -> bytes:
     if not record.isascii():
         record = record.decode("utf-8-sig", "replace").encode()
     return _ESCAPE.sub(lambda found: found[1] or rb"\ufffd", record) if rb"\ud" in record else record
+
+
+def holds_each_line(records: bytes, text: bytes) -> bool:
+    """Anywhere in them, so a very short line may be there by chance."""
+    lines = {line.strip() for line in text.decode("utf-8-sig", "replace").splitlines()}
+    return all(msgspec.json.encode(line)[1:-1] in records for line in lines)
 
 
 def _check(file: BinaryIO, offset: int) -> str:

@@ -28,7 +28,11 @@ import msgspec
 
 from zenith_tui import paths
 from zenith_tui.agents.conversations.readers import reader_for
-from zenith_tui.agents.conversations.transcript_reader import StoredConversation, TranscriptReader
+from zenith_tui.agents.conversations.transcript_reader import (
+    StoredConversation,
+    TranscriptReader,
+    holds_each_line,
+)
 from zenith_tui.agents.environment import posix_shell
 from zenith_tui.agents.guard.cli_storage import LAUNCHES, STAND_INS, CliStorage
 from zenith_tui.agents.launch import Launch, assembled
@@ -52,6 +56,10 @@ class _Version(NamedTuple):
     inode: int
     size: int
     written: int
+
+
+_NO_FILE = _Version(0, 0, 0)
+"""As the real file that ours was made from, it keeps ours from replacing any."""
 
 
 class _Published(Record):
@@ -132,7 +140,8 @@ class StandIn:
         self, reader: TranscriptReader, stored: StoredConversation, *, copy: bool = False
     ) -> list[Path]:
         """The transcript, its plans, and all that is named after it: above it, or in another folder."""
-        transcript, brought = Path(stored.path), self._bring_plans(reader, stored)
+        transcript = Path(stored.path)
+        brought = [path for path in reader.plans(stored) if self._bring_plan(reader, stored, path)]
         for name in self._storage.recipe.conversations:
             top = (self._real / name).resolve()
             entries = {transcript} if transcript.is_relative_to(top) else set()
@@ -147,21 +156,21 @@ class StandIn:
                         brought.append(path)
         return brought
 
-    def _bring_plans(self, reader: TranscriptReader, stored: StoredConversation) -> list[Path]:
-        """None that would tell it something new: a fork writes to its parent's plan, maybe unguarded."""
-        brought = []
-        for path in reader.plans(stored):
-            if _is_among(path, self._storage.recipe.plans) and bytes(path) not in self._published.files:
-                for version, file in _newest_first(real := self._real / path):
-                    with contextlib.suppress(FileNotFoundError):
-                        if reader.has_seen(stored, path.name, plan := file.read_bytes()):
-                            write_atomically(checked := self._root / ".plan", plan)
-                            _link(checked, self._root / path, copy=True)  # which follows no link left there
-                            made_from = version if file == real else _Version(0, 0, 0)
-                            self._published.files[bytes(path)] = _version(self._root / path), made_from
-                            brought.append(path)
-                            break
-        return brought
+    def _bring_plan(self, reader: TranscriptReader, stored: StoredConversation, path: Path) -> bool:
+        """No version that would tell it something new: an unguarded fork may write to its parent's plan."""
+        if bytes(path) in self._published.files or not _is_among(path, self._storage.recipe.plans):
+            return False
+        ours, real = self._root / path, self._real / path
+        versions = _newest_first(real)
+        records = reader.records_naming(stored, path.name) if versions else b""
+        for version, file in versions:
+            with contextlib.suppress(FileNotFoundError):
+                if holds_each_line(records, plan := file.read_bytes()):
+                    write_atomically(checked := self._root / ".plan", plan)
+                    _link(checked, ours, copy=True)  # which follows no link left there
+                    self._published.files[bytes(path)] = _version(ours), version if file == real else _NO_FILE
+                    return True
+        return False
 
     def bring_start(self, stored: StoredConversation, length: int) -> None:
         """A copy of a transcript's first bytes. Whatever is added to it, it never replaces the whole."""
@@ -170,7 +179,7 @@ class StandIn:
                 path = Path(name, Path(stored.path).relative_to(top))
                 _link(Path(stored.path), ours := self._root / path, copy=True)
                 os.truncate(ours, min(length, ours.stat().st_size))
-                self._published.files[bytes(path)] = _version(ours), _Version(0, 0, 0)
+                self._published.files[bytes(path)] = _version(ours), _NO_FILE
 
     def lend(self, reader: TranscriptReader, stored: StoredConversation) -> Callable[[], None] | None:
         """Gives what takes back all that the launch has not written to. None if it outgrew `stored`."""
